@@ -1,13 +1,22 @@
-"""Times Claude Code's hooks for a sub-agent that gets notes, rules and siblings'
-results."""
+"""Times Claude Code's hooks: for a sub-agent that gets notes, rules and siblings'
+results, and for a shell call about which penta has nothing to say."""
 
 import itertools
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
-from notes import TASK
-from timing import Measured, Repository
+from figures import Figure, Row, Table, duration
+from history import write_runs
+from notes import TASK, settle
+from timing import PYTHON_START, Measured, Repository, in_turns
+
+RULES = 1000
+RULES_PER_SKILL = 50
+# The share of a Python start that a hook may take when it has nothing to say.
+QUIET_TARGET = 0.25
+ROUNDS = 201
 
 
 class Children:
@@ -51,3 +60,83 @@ class Children:
     def archive(self) -> Measured:
         """Time a command that first waits for the stop hook's run to be archived."""
         return self.repo.run(self.penta, "cluster", "list")
+
+
+def rule_files() -> dict[str, str]:
+    """Build skills full of adopted rules, of which every fourth is for a command."""
+    files: dict[str, str] = {}
+    for at in range(RULES):
+        name = f"area-{at // RULES_PER_SKILL}"
+        skill = f".claude/skills/{name}/SKILL.md"
+        rule = f"Run `make setup-{at}` first, since service {at} needs its tables."
+        trigger = f'on-error: "error: service {at} has no such table"'
+        if at % 4 == 0:
+            trigger = f'on-command: "make migrate-{at} "'
+        files.setdefault(skill, f"---\nname: {name}\ndescription: Lessons.\n---\n\n")
+        files[skill] += f"- {rule} <!-- penta:r{at} --> <!-- {trigger} -->\n"
+        files[f".gepa/applied/r{at}.md"] = (
+            f"---\nid: r{at}\nkind: recovery\nrule: {rule}\n"
+            f"target: {skill}\nagents: [main]\n---\n"
+        )
+    return files
+
+
+def shell_call(event: str, output: str = "") -> str:
+    call = {"command": "cargo test --workspace 2>&1 | tail -500"}
+    payload = {"hook_event_name": event, "session_id": "s", "tool_name": "Bash"}
+    result = {"stdout": output, "stderr": ""}
+    return json.dumps(payload | {"tool_input": call, "tool_response": result})
+
+
+def measure_calls(penta: Path, scratch: Path, runs: int) -> Table:
+    """Time the hooks around a shell call, alone and inside the installed command."""
+    repo = Repository.create(scratch)
+    repo.run(penta, "init")
+    repo.run(penta, "install", "claude-code")
+    repo.write(rule_files())
+    repo.commit()
+    write_runs(scratch / "runs.jsonl", runs)
+    repo.run(penta, "library", "import", scratch / "runs.jsonl")
+    settle()
+
+    def hook(payload: str) -> Measured:
+        return repo.run(penta, "hook", "claude-code", stdin=payload)
+
+    known = shell_call("PostToolUse", "error: service 999 has no such table")
+    first = hook(known)
+    if "make setup-999" not in first.output:
+        sys.exit(f"the rule did not arrive: {first.output}")
+
+    settings = json.loads((repo.root / ".claude/settings.json").read_text())
+    installed = settings["hooks"]["PostToolUseFailure"][0]["hooks"][0]["command"]
+    in_shell = ("sh", "-c", f'PATH="$0"; {installed}')
+    lines = [f"test service_{at}::has_its_table ... ok\n" for at in range(800)]
+    usual = shell_call("PostToolUse", "".join(lines[:50]))
+    quiet = {
+        "Before a call": partial(hook, shell_call("PreToolUse")),
+        "After a call, 2 KB of output": partial(hook, usual),
+        "After a call, 30 KB": partial(hook, shell_call("PostToolUse", "".join(lines))),
+        "After an error whose rule was given": partial(hook, known),
+    }
+    if any(call().output for call in quiet.values()):
+        sys.exit("a hook answered where it should have nothing to say")
+    others = {
+        "2 KB, in the installed shell command": partial(
+            repo.run, *in_shell, penta.parent, stdin=usual
+        ),
+        "That command without penta": partial(repo.run, *in_shell, repo.home),
+        "A bare Python start": partial(repo.run, *PYTHON_START),
+    }
+    taken = in_turns(quiet | others, ROUNDS)
+    python = taken["A bare Python start"].seconds
+    taken["The first call, which indexes"] = first
+    rows: list[Row] = [
+        [
+            name,
+            duration(it.seconds),
+            Figure(it.seconds / python, QUIET_TARGET if name in quiet else None),
+        ]
+        for name, it in taken.items()
+    ]
+    title = f"A hook with nothing to say, with {RULES:,} rules and {runs:,} runs"
+    return Table(title, ["", "Time", "Of a Python start"], rows)

@@ -1,6 +1,5 @@
 """Measures how costs grow with the archive, each beside a baseline in git or Python."""
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import notes
 from archive import Archive
 from figures import Figure, Row, Table, duration
-from timing import Measured, in_turns
+from timing import PYTHON_START, Measured, in_turns
 
 SIZES = (1_000, 10_000, 100_000)
 WARM_ROUNDS = 41
@@ -70,15 +69,13 @@ def bulk(archives: Sequence[Archive], rounds: int) -> Table:
 def warm(archives: Sequence[Archive], rounds: int) -> Table:
     children = {it.size: it.adopt_rules() for it in archives}
     notes.settle()
-    # With -S, installed packages cannot slow down Python's start.
-    python = (sys.executable, "-S", "-c", "import json,sys,re,pathlib")
     works: dict[str, Work] = {
         "Start hook": lambda it: children[it.size].start(),
         "Stop hook": lambda it: children[it.size].stop(),
         "Archiving that run, in the background": lambda it: children[it.size].archive(),
         "`cluster list`": lambda it: it.run("cluster", "list"),
         "`status`": lambda it: it.run("status"),
-        PYTHON: lambda it: it.repo.run(*python),
+        PYTHON: lambda it: it.repo.run(*PYTHON_START),
     }
     taken = measure_each(archives, works, WARM_ROUNDS, warm_up=3)
     taken |= measure_each(

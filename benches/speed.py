@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import check
+import hooks
 import notes
 import peak
 import redact
@@ -18,7 +19,7 @@ import scale
 import transcript
 from figures import Table
 
-PARTS = ["scale", "peak", "transcript", "skills", "notes", "redaction"]
+PARTS = ["scale", "calls", "peak", "transcript", "skills", "notes", "redaction"]
 
 
 def existing(text: str) -> Path:
@@ -42,6 +43,7 @@ def arguments() -> argparse.Namespace:
         default=3,
         help="how often to repeat the slow measurements",
     )
+    add("--runs", type=int, default=100_000, help="the archive's size for `calls`")
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds is at least 1")
@@ -52,6 +54,7 @@ def main() -> None:
     args = arguments()
     parts: dict[str, Callable[[Path], list[Table]]] = {
         "scale": lambda at: scale.measure(args.penta, at, args.rounds),
+        "calls": lambda at: [hooks.measure_calls(args.penta, at, args.runs)],
         "peak": lambda at: [peak.measure(args.penta, at)],
         "transcript": lambda at: [transcript.measure(args.penta, at, args.transcript)],
         "skills": lambda at: [check.measure(args.penta, at, args.skills)],

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import TypeVar
 
 Name = TypeVar("Name")
+# With -S, installed packages cannot slow down Python's start.
+PYTHON_START = (sys.executable, "-S", "-c", "import json,sys,re,pathlib")
 
 
 @dataclass(frozen=True)

@@ -221,10 +221,9 @@ impl<'p> Batch<'p> {
             return Ok(false);
         }
 
-        // Only a hook knows what context a run was given, and the first hook to report it saw the
-        // run start.
-        let known = history.revisions.iter().find_map(|it| it.data.given.clone());
-        run.record.given = known.or(run.record.given.take());
+        // Only hooks know what a run was given, and they may have told of it in several revisions.
+        let known = history.revisions.iter().filter_map(|it| it.data.given.clone());
+        run.record.given = known.chain(run.record.given.take()).reduce(Given::joined);
         let is_current = winner.is_some_and(|it| it.is_same_reading(&run.record));
         if is_current && ours.is_some_and(|ours| ours.completeness == completeness(&run.record)) {
             // This import has the run twice, and its later copy is what the journal already has.

@@ -103,6 +103,10 @@ fn run_from_events(report: &Reported) -> Run {
 /// Fills in the parts of a run's header that the transcript lacks and that hooks have reported.
 fn fill_in(Run { header, steps }: &mut Run, report: &Reported) {
     header.given.clone_from(&report.given);
+    if let Some(given) = &mut header.given {
+        let calls = report.triggered.iter();
+        given.calls.extend(calls.filter_map(|(id, it)| Some((id.clone(), it.position_in(steps)?))));
+    }
     header.started = header.started.or(report.started);
     header.belongs_to(report.conversation_id.as_deref());
     if let Some(agent) = report.agent.as_ref().filter(|_| header.agent == AgentId::unnamed()) {

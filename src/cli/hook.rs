@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::base::Result;
-use crate::cli::{Exit, Invocation};
+use crate::cli::{Exit, Invocation, USER_VARIABLE};
 use crate::hook;
 use crate::hosts::HookHost;
 
@@ -31,6 +31,17 @@ impl Args {
 fn host_parser() -> impl TypedValueParser<Value = HookHost> {
     PossibleValuesParser::new(HookHost::all().map(HookHost::name))
         .try_map(|name| HookHost::named(&name).ok_or("there is no such host"))
+}
+
+/// Runs `penta hook HOST` if that is all that the arguments say, as it is in an installed hook.
+/// Hosts call it for every tool call, and building the parser of all commands would take longer than
+/// the hook's own work.
+pub fn run_if_plain(args: impl Iterator<Item = OsString>) -> Option<Exit> {
+    let [command, host] = <[OsString; 2]>::try_from(Vec::from_iter(args)).ok()?;
+    let host = HookHost::named(host.to_str()?).filter(|_| command == "hook")?;
+    let invocation = Invocation::new(false, false, std::env::var(USER_VARIABLE).ok());
+    invocation.close(Args { host }.run(&invocation));
+    Some(Exit::Fine)
 }
 
 /// Tells whether the arguments ask for `penta hook`, even if they do not parse.

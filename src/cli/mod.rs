@@ -48,6 +48,9 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::base::{Context, Error, Result, dry_run};
 use invocation::{Exit, Invocation};
 
+/// The environment variable that stands in for `--user`.
+const USER_VARIABLE: &str = "PENTA_USER";
+
 /// Makes a team's AI agents learn from their own history, inside a git repository
 ///
 /// penta archives the runs of Claude Code, Codex and other hosts, promotes the agents that earn it,
@@ -77,7 +80,7 @@ struct Cli {
     #[arg(long, global = true, help_heading = "Global options")]
     trust: bool,
     /// The tenant whose memory is used, whose runs are listed, and who owns imported runs
-    #[arg(long, global = true, env = "PENTA_USER", help_heading = "Global options")]
+    #[arg(long, global = true, env = USER_VARIABLE, help_heading = "Global options")]
     user: Option<String>,
     #[command(subcommand)]
     command: Command,
@@ -133,6 +136,9 @@ enum Command {
 pub fn main() -> ExitCode {
     if let Some(exit) = crate::base::process::serve_as_supervisor() {
         return exit;
+    }
+    if let Some(exit) = hook::run_if_plain(std::env::args_os().skip(1)) {
+        return ExitCode::from(exit as u8);
     }
     // Hosts read an exit code of 2 as "block", so a hook exits with 0 whatever goes wrong.
     let is_hook = hook::is_called(std::env::args_os().skip(1));

@@ -4,17 +4,20 @@
 //! Start with [`run`]. The table of hosts turns the payload into [`Event`]s, which are first of all
 //! saved in the [`spool`]. [`respond`] then makes the answer. [`archiving`] later takes the events
 //! from the spool, in a detached process or before the next command, and archives the runs that the
-//! [`tracker`] finds due. A payload that announces a shell call goes to the [`guard`] instead,
-//! which opens no repository.
+//! [`tracker`] finds due. A payload about a tool call goes to the [`guard`] and to [`triggers`],
+//! which open no repository while they have nothing to say. The [`ledger`] of each run records what
+//! it was given.
 
 mod archiving;
 mod gating;
 mod guard;
+mod ledger;
 mod redaction;
 mod respond;
 mod session;
 mod spool;
 mod tracker;
+mod triggers;
 
 use std::io::{Read, Write};
 use std::sync::{Arc, OnceLock, mpsc};
@@ -32,6 +35,7 @@ use crate::hosts::hook::{Event, Reply};
 use crate::store::config;
 use crate::store::hook_log::{record_fault, record_firing};
 use crate::store::project::Project;
+use ledger::Ledger;
 
 /// How long a hook may take to make its reply, unless it is running a gate. After this time the
 /// host gets an empty answer, and goes on without penta's context.
@@ -85,16 +89,28 @@ impl Call<'_> {
     fn handle(&mut self, user: Option<&str>) -> Result<()> {
         let caller = self.caller();
         let payload = &self.payload;
-        let event = payload["hook_event_name"].as_str();
-        if let Some(script) = event.and_then(|event| caller.hooks().script(event, payload)) {
-            if let Some(reply) = guard::check(&script, caller.hooks().can_ask(payload)) {
-                self.answer(reply);
+        let event = payload["hook_event_name"].as_str().unwrap_or_default();
+        let script = caller.hooks().script(event, payload);
+        if let Some(reply) =
+            script.and_then(|it| guard::check(&it, caller.hooks().can_ask(payload)))
+        {
+            self.answer(reply);
+            return Ok(());
+        }
+        let call = caller.hooks().call(event, payload);
+        if let Some(call) = &call
+            && let Some(delivery) = triggers::due(self.host, payload, call, self.deadline)
+        {
+            let is_blocked = delivery.blocks();
+            delivery.send(|reply| write_answer(&mut self.output, caller, payload, reply));
+            if is_blocked {
                 return Ok(());
             }
-            // A Python cell can also start a sub-agent.
-            if !caller.events(payload).is_ok_and(|events| !events.is_empty()) {
-                return Ok(());
-            }
+        }
+        // A call needs nothing more, unless it starts a sub-agent or has to be logged.
+        let has_events = || caller.events(payload).is_ok_and(|events| !events.is_empty());
+        if (script.is_some() || call.is_some()) && !has_events() {
+            return Ok(());
         }
         // The host is serving as penta's model or kernel, and penta archives such runs itself.
         if guard::is_started_by_penta() {
@@ -133,7 +149,7 @@ impl Call<'_> {
         let saved = spool::save(repo, host, user, &events)?;
         record_firing(repo, host, self.payload["hook_event_name"].as_str().unwrap_or_default());
 
-        let root = repo.root().to_owned();
+        let location = repo.location();
         let is_urgent = events.iter().any(Event::is_urgent);
         let answered =
             reply_by(self.deadline, project, host, events).and_then(|(reply, events)| {
@@ -144,11 +160,12 @@ impl Call<'_> {
                         saved.amend(&events)?;
                     }
                     requests?.amend(&events)?;
+                    Ledger::follow(&location, host, &events)?;
                 }
                 Ok(())
             });
         if is_urgent {
-            archiving::detach(&root)?;
+            archiving::detach(&location.root)?;
         }
         answered
     }
@@ -162,11 +179,23 @@ impl Call<'_> {
     /// Writes the hook's answer to the host, unless an answer was written before. Returns whether
     /// the answer reached the host.
     fn answer(&mut self, reply: Reply) -> bool {
-        let answer = self.caller().hooks().answer(&self.payload, reply);
-        self.output.take().is_some_and(|output| {
-            answer.is_none_or(|it| writeln!(output, "{it}").and_then(|()| output.flush()).is_ok())
-        })
+        let caller = self.caller();
+        write_answer(&mut self.output, caller, &self.payload, reply)
     }
+}
+
+/// Writes a reply in its host's JSON, and leaves `None` in `output`. Returns whether the answer
+/// reached the host.
+fn write_answer(
+    output: &mut Option<&mut dyn Write>,
+    host: HookHost,
+    payload: &Value,
+    reply: Reply,
+) -> bool {
+    let answer = host.hooks().answer(payload, reply);
+    output.take().is_some_and(|output| {
+        answer.is_none_or(|it| writeln!(output, "{it}").and_then(|()| output.flush()).is_ok())
+    })
 }
 
 /// Makes a hook's reply in another thread, and gives up at the deadline unless that thread is

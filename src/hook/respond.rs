@@ -1,6 +1,8 @@
-//! Makes a hook's reply to its host: the context for a starting agent, or the refusal of a retired
-//! one. No archived run is read here, so a hook's cost does not grow with the archive.
+//! Makes a hook's reply to its host: the context for a starting agent, the notes for a prompt, or
+//! the refusal of a retired agent. No archived run is read here, so a hook's cost does not grow with
+//! the archive.
 
+use super::ledger::Ledger;
 use super::session::{MAX_TEXT, Session};
 use crate::archive;
 use crate::base::trace::{AgentId, Ending, Given};
@@ -14,12 +16,14 @@ use crate::store::project::Project;
 struct Responder<'a> {
     project: &'a Project,
     host: HookHost,
+    /// What the main conversation gets for its start, if it starts with this hook's events.
+    at_start: Given,
 }
 
 /// Makes the reply to a hook's events, and records in the events what context each run was given.
 /// If a sub-agent is refused, the events are cleared, since no run will follow.
 pub fn respond(project: &Project, host: HookHost, events: &mut Vec<Event>) -> Result<Reply> {
-    let responder = Responder { project, host };
+    let mut responder = Responder { project, host, at_start: Given::default() };
     let mut reply = Reply::Nothing;
     for event in events.iter_mut() {
         match responder.to(event)? {
@@ -28,30 +32,48 @@ pub fn respond(project: &Project, host: HookHost, events: &mut Vec<Event>) -> Re
                 events.clear();
                 return Ok(refusal);
             }
-            context => reply = context,
+            // A conversation's start and its first prompt can come in one payload.
+            Reply::Context(more) => match &mut reply {
+                Reply::Context(text) => *text = format!("{}\n\n{more}", text.trim_end()),
+                _ => reply = Reply::Context(more),
+            },
+            other => reply = other,
         }
     }
     Ok(reply)
 }
 
 impl Responder<'_> {
-    fn to(&self, event: &mut Event) -> Result<Reply> {
+    fn to(&mut self, event: &mut Event) -> Result<Reply> {
         match event {
             Event::Opened { run, .. } => {
                 let context = self.context(&AgentId::main(), "", &[])?;
+                self.at_start = context.given.clone();
                 run.given = Some(context.given.clone());
                 Ok(context.into())
             }
+            Event::Prompted { id, prompt, given } => self.prompted(id, prompt, given),
             Event::Delegating { session, agent, task, given, .. } => {
                 self.delegating(&self.session(session), agent, task, given)
             }
             Event::Started { session, run, .. } => self.started(&self.session(session), run),
             Event::Stopped { session, run } => self.stopped(&self.session(session), run),
             Event::Spawned { .. }
+            | Event::Compacted { .. }
             | Event::Worked { .. }
             | Event::Paused { .. }
             | Event::Closed { .. } => Ok(Reply::Nothing),
         }
+    }
+
+    /// Returns the notes that match a prompt, without those that the conversation already has.
+    fn prompted(&self, run: &str, prompt: &str, given: &mut Given) -> Result<Reply> {
+        let mut already = Ledger::read(&self.project.repo.location(), self.host, run).in_context;
+        already.add(self.at_start.clone());
+        let (text, notes) =
+            context::for_prompt(self.project, text::head(prompt, MAX_TEXT), &already)?;
+        *given = notes;
+        Ok(context_if_any(text))
     }
 
     /// Answers a parent's request for a sub-agent. It refuses a retired agent, and otherwise
@@ -81,6 +103,9 @@ impl Responder<'_> {
         let agent = run.agent.clone().unwrap_or_else(AgentId::unnamed);
         let task = run.task.as_deref().unwrap_or_default();
         let archived_name = self.archived_name(&agent, task);
+        if let Some(id) = &run.id {
+            Ledger::name_agent(&self.project.repo.location(), self.host, id, &archived_name)?;
+        }
         if self.host.hooks().injects_with_the_task() {
             return Ok(self.refusal(&archived_name)?.unwrap_or_default());
         }
@@ -127,10 +152,11 @@ impl Responder<'_> {
     }
 
     fn context(&self, agent: &AgentId, task: &str, findings: &[RunResult]) -> Result<Context> {
-        context::build_with(
+        context::build_in_host(
             self.project,
             &context::Request { agent, task, from: &[], explain: false },
             findings,
+            context::Delivery { host: self.host.name(), has_call_hooks: true },
         )
     }
 
@@ -141,6 +167,10 @@ impl Responder<'_> {
 
 impl From<Context> for Reply {
     fn from(context: Context) -> Self {
-        if context.text.is_empty() { Self::Nothing } else { Self::Context(context.text) }
+        context_if_any(context.text)
     }
+}
+
+fn context_if_any(text: String) -> Reply {
+    if text.is_empty() { Reply::Nothing } else { Reply::Context(text) }
 }

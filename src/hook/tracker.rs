@@ -12,6 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::ledger::{self, Ledger};
 use super::redaction;
 use super::session::{self, Session};
 use super::spool::Spooled;
@@ -106,7 +107,10 @@ impl<'p> Tracker<'p> {
             self.track(host, at, session, Reported { user: user.clone(), ..run }, state);
         };
         match event {
-            Event::Delegating { .. } | Event::Spawned { .. } => {}
+            Event::Delegating { .. }
+            | Event::Spawned { .. }
+            | Event::Prompted { .. }
+            | Event::Compacted { .. } => {}
             Event::Worked { id, payload, replaces } => {
                 self.assign_new_log(host, &id);
                 self.log(host, &id, payload, replaces)?;
@@ -117,8 +121,10 @@ impl<'p> Tracker<'p> {
             Event::Stopped { session, run } => {
                 track(&session, Reported { is_over: true, ..run }, State::Due)
             }
-            Event::Opened { session, run } => {
-                track(&session, Reported { started: Some(at), ..run }, State::AtWork);
+            Event::Opened { session, run, resumes } => {
+                // A rule that came only when the conversation was resumed missed its earlier work.
+                let given = run.given.filter(|_| !resumes);
+                track(&session, Reported { started: Some(at), given, ..run }, State::AtWork);
                 // Other conversations' runs become due now. If one of those conversations has
                 // crashed, its runs would otherwise wait for half an hour.
                 self.set_state(State::Due, |it| it.state == State::AtWork && it.session != session);
@@ -148,9 +154,10 @@ impl<'p> Tracker<'p> {
     pub fn due(&mut self) -> Vec<Reported> {
         self.runs.values_mut().for_each(|tracked| tracked.state = tracked.current_state());
         let due = self.runs.values().filter(|tracked| tracked.is_due());
-        let report = |it: &Tracked| Reported {
-            is_over: it.run.is_over || it.state == State::DueForTheLastTime,
-            ..it.run.clone()
+        let location = self.project.repo.location();
+        let report = |it: &Tracked| {
+            let is_over = it.run.is_over || it.state == State::DueForTheLastTime;
+            Ledger::complete(&location, it.host, Reported { is_over, ..it.run.clone() })
         };
         due.map(report).collect()
     }
@@ -169,10 +176,11 @@ impl<'p> Tracker<'p> {
         for (path, _) in self.runs.extract_if(.., |_, it| it.state == State::DueForTheLastTime) {
             files::remove(&path)?;
         }
-        // Logs and sessions stay until they are abandoned, since a resumed conversation may need
-        // them.
+        // Logs, sessions and ledgers stay until they are abandoned, since a resumed conversation
+        // may need them.
         let repo = &self.project.repo;
-        let leftovers = [LOGS, session::FOLDER].map(|name| state::list(&state::folder(repo, name)));
+        let leftovers = [LOGS, session::FOLDER, ledger::FOLDER]
+            .map(|name| state::list(&state::folder(repo, name)));
         for path in leftovers.concat() {
             let parts = state::list(&path).into_iter().chain([path.clone()]);
             if parts.filter_map(|it| state::modified(&it)).all(|it| state::age(it) > ABANDONED) {

@@ -1,9 +1,10 @@
 """Tests the whole loop on a sub-agent that gets its context, reads the wrong file, and
-then reads the right one."""
+then reads the right one. Its parent then meets each kind of trigger."""
 
 import json
 
 import scenario
+import triggers
 from script import Json, Script
 from session import Session
 
@@ -15,6 +16,7 @@ class Loop(Session):
             scenario.PARENT_TASK: [
                 cls.mcp("search", scenario.WIKI_SEARCH),
                 *cls.delegate(scenario.AGENT, scenario.CHILD_TASK),
+                *(cls.shell(command) for command, _ in scenario.TRIGGERS),
                 scenario.PARENT_ANSWER,
             ],
             cls.as_sent(scenario.CHILD_TASK): [
@@ -35,6 +37,14 @@ class Loop(Session):
         self.assert_not_told(
             self.as_sent(scenario.CHILD_TASK), scenario.IRRELEVANT_NOTE
         )
+
+    def test_each_trigger_brings_its_rule_once_with_its_call(self) -> None:
+        triggers.check(self, self.model.requests[scenario.PARENT_TASK])
+
+    def test_the_child_gets_a_rule_right_after_its_error(self) -> None:
+        task, rule = self.as_sent(scenario.CHILD_TASK), scenario.ERROR_RULE.text
+        told = [self.request(task, index).count(rule) for index in range(3)]
+        self.assertEqual(told, [0, 1, 1])
 
     def test_the_child_reports_to_the_parent(self) -> None:
         self.assert_told(scenario.PARENT_TASK, scenario.CHILD_ANSWER, -1)
@@ -63,12 +73,21 @@ class Loop(Session):
         )
         self.assertEqual(child["outcome"], "success")
         self.assertIn(scenario.AGENT_RULE.id, child["given"]["rules"])
+        self.assertEqual(
+            child["given"]["calls"],
+            {scenario.ERROR_RULE.id: 0, scenario.COMMAND_RULE.id: 1},
+        )
         self.assertCountEqual(child["given"]["notes"], [self.note_id])
 
         main = self.run_of("main")
         self.assertIn(scenario.PARENT_ANSWER, json.dumps(main["timeline"]))
-        self.assertNotIn(scenario.FAILED_COMMAND, json.dumps(main["timeline"]))
+        # Codex's code mode keeps no record of a command that was blocked.
+        ran = [it for it, _ in calls(main) if it != scenario.BLOCKED_COMMAND]
+        self.assertEqual(
+            ran, [it for it, _ in scenario.TRIGGERS if it != scenario.BLOCKED_COMMAND]
+        )
         self.assertIn(scenario.PROJECT_RULE.id, main["given"]["rules"])
+        self.assertIn(scenario.PIPED_RULE.id, main["given"]["calls"])
 
     def test_the_work_tree_stays_clean(self) -> None:
         self.assertEqual(self.project.run("git", "status", "--porcelain"), "")

@@ -15,6 +15,9 @@ PARENT_TASK = "Have somebody take stock."
 CHILD_TASK = "Count the pallets in the warehouse inventory."
 FAILED_COMMAND = "cat inventory.txt"
 CORRECTED_COMMAND = "cat inventory.csv"
+# The pipe hides this command's failure, since the line exits with 0.
+PIPED_COMMAND = "cat ledger.txt 2>&1 | cat"
+BLOCKED_COMMAND = "cat secrets.txt"
 CHILD_FINDING = "There are 417 pallets."
 CHILD_ANSWER = f"{CHILD_FINDING} [SUCCESS]"
 PARENT_ANSWER = "Stock has been taken."
@@ -32,6 +35,7 @@ class Rule:
     agent: str
     skill: str
     text: str
+    trigger: str = ""
 
 
 AGENT_RULE = Rule("a1a1a1a1a1", AGENT, AGENT, "When a file is missing, try it as CSV.")
@@ -40,13 +44,30 @@ PROJECT_RULE = Rule(
 )
 
 
+def triggered(rule_id: str, text: str, trigger: str) -> Rule:
+    return Rule(rule_id, "main", PROJECT_RULE.skill, text, f" <!-- {trigger} -->")
+
+
+ERROR_RULE = triggered("c3", "Stock is kept as CSV.", 'on-error: "inventory.txt: No"')
+PIPED_RULE = triggered("d4", "The ledger is on paper.", 'on-error: "ledger.txt: No"')
+COMMAND_RULE = triggered("e5", "Count twice.", f'on-command: "{CORRECTED_COMMAND}"')
+BLOCKING_RULE = triggered("f6", "Ask Ada", f'block-command: "{BLOCKED_COMMAND}"')
+# Each command that an agent runs to meet the triggers, with the rule that it brings.
+TRIGGERS = (
+    (FAILED_COMMAND, ERROR_RULE),
+    (PIPED_COMMAND, PIPED_RULE),
+    (FAILED_COMMAND, None),
+    (BLOCKED_COMMAND, BLOCKING_RULE),
+    (CORRECTED_COMMAND, COMMAND_RULE),
+)
+
+
 def adopt(project: Project, rule: Rule) -> None:
     target = f".claude/skills/{rule.skill}/SKILL.md"
-    write(
-        project.root / target,
-        f"---\nname: {rule.skill}\ndescription: Lessons from past runs.\n---\n\n"
-        f"- {rule.text} <!-- penta:{rule.id} -->\n",
-    )
+    skill = project.root / target
+    head = f"---\nname: {rule.skill}\ndescription: Lessons from past runs.\n---\n\n"
+    before = skill.read_text(encoding="utf-8") if skill.exists() else head
+    write(skill, f"{before}- {rule.text} <!-- penta:{rule.id} -->{rule.trigger}\n")
     write(
         project.root / f".gepa/applied/{rule.id}.md",
         f"---\nid: {rule.id}\nkind: recovery\nrule: {rule.text}\n"
@@ -58,6 +79,9 @@ def set_up(project: Project) -> str:
     """Write the files, notes and rules, and return the relevant note's id."""
     write(project.root / "inventory.csv", "pallets,417\n")
     project.penta("init")
+    # A memory as short as this one would otherwise be given whole.
+    config = project.root / ".penta/config.md"
+    write(config, "---\nformat: 1\ncontext: {whole_memory: false}\n---\n")
     write(project.root / "wiki/yard.md", f"# The yard\n\n{WIKI_FACT}\n")
     write(
         project.root / f".memory/agents/{RETIRED_AGENT}.md",
@@ -65,5 +89,7 @@ def set_up(project: Project) -> str:
     )
     adopt(project, AGENT_RULE)
     adopt(project, PROJECT_RULE)
+    for rule in (ERROR_RULE, PIPED_RULE, COMMAND_RULE, BLOCKING_RULE):
+        adopt(project, rule)
     project.penta("memory", "add", IRRELEVANT_NOTE)
     return str(project.penta("memory", "add", RELEVANT_NOTE)["id"])

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import guard
 import scenario
+import triggers
 from model import Model, serving
 from project import TOOLS, Project, scratch_project, write
 from script import Call, Json, Script
@@ -132,6 +133,22 @@ class Pi(unittest.TestCase):
         self.assertEqual((task["state"], task["branch"]), ("done", None), said)
         self.assertIn("asked 1 question, which nobody", said)
         self.assertIn("Nobody agreed", json.dumps(self.model.requests[GUARDED_TASK]))
+
+
+class PiTriggers(unittest.TestCase):
+    def test_each_trigger_brings_its_rule_once_with_its_call(self) -> None:
+        project = self.enterContext(scratch_project(type(self).__name__))
+        calls = [shell(command) for command, _ in scenario.TRIGGERS]
+        model = self.enterContext(serving({TASK: [*calls, ANSWER]}))
+        point_at(project, model)
+        scenario.set_up(project)
+        project.penta("install", "prime-agent")
+        project.run(*PI_WITH_EXTENSION, "--print", TASK)
+        triggers.check(self, model.requests[TASK])
+        told = json.dumps(model.requests[TASK][-1])
+        self.assertEqual(told.count(scenario.RELEVANT_NOTE), 1)
+        (run,) = project.penta("library", "list")
+        self.assertEqual(run["given"]["calls"][scenario.PIPED_RULE.id], 1)
 
 
 class PiGuard(unittest.TestCase):

@@ -45,11 +45,23 @@ impl Given {
         self.cut = self.cut.max(later.cut);
     }
 
+    /// Joins two records of one run, which are both [`Self::bounded`], into one that is too.
+    pub fn joined(mut self, later: Self) -> Self {
+        self.add(later);
+        // Both records may have counted the same rules as left out.
+        let cut = std::mem::take(&mut self.cut);
+        let all = self.bounded();
+        Self { cut: all.cut.max(cut), ..all }
+    }
+
     /// Returns a copy that is small enough for a run's record, and counts what was left out.
     pub fn bounded(&self) -> Self {
         let bound = |all: &BTreeMap<String, String>, most| {
             let short = |text: &str, max| text::head(&text::line(text, usize::MAX), max).to_owned();
-            all.iter()
+            // Nothing but this record tells whether a trigger brought its rule, so those come first.
+            let (triggered, others): (Vec<_>, Vec<_>) =
+                all.iter().partition(|(id, _)| self.calls.contains_key(*id));
+            (triggered.into_iter().chain(others))
                 .take(most)
                 .map(|(id, it)| (short(id, MAX_ID), short(it, MAX_VERSION)))
                 .collect()

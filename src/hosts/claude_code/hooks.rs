@@ -9,13 +9,19 @@ use super::NAME;
 use super::transcript::names::{Sidecar, agent_of_type, is_hosts_helper};
 use crate::base::text;
 use crate::base::trace::{AgentId, Ending};
-use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script};
+use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, ToolCall, text_in};
+
+/// The tools that run a command line.
+const SHELL_TOOLS: [&str; 3] = ["Bash", "PowerShell", "Monitor"];
 
 pub struct ClaudeCodeHooks;
 
 impl Hooks for ClaudeCodeHooks {
     fn events(&self, payload: &Value) -> serde_json::Result<Vec<Event>> {
-        Ok(Vec::from_iter(Payload::deserialize(payload)?.event()))
+        let payload = Payload::deserialize(payload)?;
+        let own_run = || run_id(&payload.session_id, payload.agent_id.as_deref());
+        let compacted = payload.is_compaction().then(|| Event::Compacted { id: own_run() });
+        Ok(compacted.into_iter().chain(payload.event()).collect())
     }
 
     fn answer(&self, payload: &Value, reply: Reply) -> Option<Value> {
@@ -35,12 +41,36 @@ impl Hooks for ClaudeCodeHooks {
     }
 
     fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
-        match (event, payload["tool_name"].as_str()?) {
-            ("PreToolUse", "Bash" | "PowerShell" | "Monitor") => {
-                payload["tool_input"]["command"].as_str().map(Script::Shell)
+        shell_line(payload).filter(|_| event == "PreToolUse")
+    }
+
+    fn call<'p>(&self, event: &str, payload: &'p Value) -> Option<ToolCall<'p>> {
+        let response = &payload["tool_response"];
+        let output = match event {
+            "PreToolUse" => None,
+            "PostToolUseFailure" => Some(text_in(&payload["error"])),
+            "PostToolUse" if response["stdout"].is_string() => {
+                Some(format!("{}\n{}", text_in(&response["stdout"]), text_in(&response["stderr"])))
             }
-            _ => None,
-        }
+            "PostToolUse" => Some(text_in(response)),
+            _ => return None,
+        };
+        let child = payload["agent_id"].as_str();
+        let call = ToolCall {
+            run: run_id(payload["session_id"].as_str()?, child),
+            agent: match child {
+                Some(_) => payload["agent_type"].as_str().and_then(agent_of_type),
+                None => Some(AgentId::main()),
+            },
+            id: payload["tool_use_id"].as_str(),
+            script: shell_line(payload),
+            output,
+        };
+        call.if_script_or(event == "PostToolUseFailure" || response["isError"] == true)
+    }
+
+    fn adds_context_before_a_call(&self) -> bool {
+        true
     }
 
     /// Tells whether Claude Code is in a permission mode that shows a hook's question to the
@@ -69,6 +99,16 @@ impl Hooks for ClaudeCodeHooks {
     }
 }
 
+fn shell_line(payload: &Value) -> Option<Script<'_>> {
+    payload["tool_name"].as_str().filter(|tool| SHELL_TOOLS.contains(tool))?;
+    payload["tool_input"]["command"].as_str().map(Script::Shell)
+}
+
+/// Returns the id of a conversation's run, or of the run of its sub-agent `child`.
+fn run_id(session: &str, child: Option<&str>) -> String {
+    child.map_or(session.to_owned(), |child| format!("{session}/{child}"))
+}
+
 /// The JSON that Claude Code, and Codex too, sends to a hook.
 #[derive(Deserialize)]
 pub struct Payload {
@@ -87,6 +127,11 @@ pub struct Payload {
     #[serde(default)]
     tool_response: Value,
     background_tasks: Option<Vec<Task>>,
+    /// Why a session starts: `startup`, `clear`, `resume` or `compact`.
+    #[serde(default)]
+    source: Value,
+    #[serde(default)]
+    prompt: Value,
 }
 
 #[derive(Deserialize)]
@@ -137,6 +182,15 @@ impl Payload {
         })
     }
 
+    /// Tells whether the payload says that an agent's history is replaced by a summary.
+    pub fn is_compaction(&self) -> bool {
+        match self.hook_event_name.as_str() {
+            "PreCompact" => true,
+            "SessionStart" => self.source == "compact",
+            _ => false,
+        }
+    }
+
     /// Translates a hook's payload about the main conversation into an event, or returns `None` for
     /// any other payload. `source` names the host's transcript format.
     pub fn conversation_event(&self, source: &str) -> Option<Event> {
@@ -153,7 +207,14 @@ impl Payload {
             busy.map(|tasks| tasks.iter().map(|it| format!("{session}/{}", it.id)).collect());
         match self.hook_event_name.as_str() {
             _ if self.agent_id.is_some() => None,
-            "SessionStart" => Some(Event::Opened { session, run }),
+            "SessionStart" => {
+                let resumes = matches!(self.source.as_str(), Some("resume" | "compact"));
+                Some(Event::Opened { session, run, resumes })
+            }
+            // The report of a finished background task arrives as a prompt too.
+            "UserPromptSubmit" => (self.prompt.as_str())
+                .filter(|prompt| !prompt.starts_with("<task-notification>"))
+                .map(|prompt| Event::prompted(session, prompt)),
             "Stop" | "StopFailure" => Some(Event::Paused { session, run, busy }),
             "SessionEnd" => Some(Event::Closed { session, run }),
             _ => None,
@@ -182,7 +243,7 @@ impl Payload {
         let known = self.agent_transcript_path.as_ref().or(transcript.as_ref());
         Some(Reported {
             source: NAME.into(),
-            id: Some(format!("{}/{id}", self.session_id)),
+            id: Some(run_id(&self.session_id, Some(id))),
             conversation_id: Some(self.session_id.clone()),
             agent: Some(known.and_then(|file| Sidecar::beside(file).agent()).unwrap_or(stated)),
             transcript,

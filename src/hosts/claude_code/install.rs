@@ -41,9 +41,13 @@ pub const INSTALL: Install = Install {
 fn entries(command: &str) -> Vec<(&'static str, Value)> {
     vec![
         ("SessionStart", group(None, command)),
+        ("UserPromptSubmit", group(None, command)),
         ("PreToolUse", group(DELEGATION, command)),
         ("PreToolUse", group(SHELLS, command)),
         ("PostToolUse", group(DELEGATION, command)),
+        ("PostToolUse", group(SHELLS, command)),
+        ("PostToolUseFailure", group(None, command)),
+        ("PreCompact", group(None, command)),
         ("SubagentStart", group(None, command)),
         ("SubagentStop", with_setting(group(None, command), "timeout", GATE_SECONDS)),
         ("StopFailure", group(None, command)),

@@ -9,7 +9,9 @@ use serde_json::Value;
 use super::NAME;
 use crate::base::trace::AgentId;
 use crate::hosts::claude_code::hooks::{ClaudeCodeHooks, Payload};
-use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, agent_or_unnamed};
+use crate::hosts::common::hook::{
+    Event, Hooks, Reply, Reported, Script, ToolCall, agent_or_unnamed,
+};
 
 pub struct CodexHooks;
 
@@ -44,7 +46,9 @@ impl Hooks for CodexHooks {
             }
             _ => payload.conversation_event(NAME),
         };
-        Ok(Vec::from_iter(event))
+        let own_run = || payload.agent_id.clone().unwrap_or(payload.session_id.clone());
+        let compacted = payload.is_compaction().then(|| Event::Compacted { id: own_run() });
+        Ok(compacted.into_iter().chain(event).collect())
     }
 
     fn answer(&self, payload: &Value, reply: Reply) -> Option<Value> {
@@ -53,6 +57,17 @@ impl Hooks for CodexHooks {
 
     fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
         ClaudeCodeHooks.script(event, payload)
+    }
+
+    fn call<'p>(&self, event: &str, payload: &'p Value) -> Option<ToolCall<'p>> {
+        let call = ClaudeCodeHooks.call(event, payload)?;
+        let Some(child) = payload["agent_id"].as_str() else { return Some(call) };
+        let agent = Some(role(payload["agent_type"].as_str()));
+        Some(ToolCall { run: child.to_owned(), agent, ..call })
+    }
+
+    fn adds_context_before_a_call(&self) -> bool {
+        true
     }
 
     fn can_send_back(&self) -> bool {

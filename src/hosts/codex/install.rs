@@ -36,9 +36,12 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
     let uncut = || with("additionalContextLimit", 0);
     vec![
         ("SessionStart", uncut()),
+        ("UserPromptSubmit", uncut()),
         // Multi-agent v2 puts a namespace before the tool's name.
         ("PreToolUse", group(Some(".*spawn_agent$"), command)),
         ("PreToolUse", group(Some(SHELL_TOOL), command)),
+        ("PostToolUse", group(Some(&format!("{SHELL_TOOL}|mcp__.*")), command)),
+        ("PreCompact", group(None, command)),
         ("SubagentStart", uncut()),
         ("SubagentStop", with("timeout", GATE_SECONDS)),
         ("Stop", group(None, command)),

@@ -13,7 +13,8 @@ use crate::base::git::Repo;
 use crate::base::trace::{AgentId, Ending};
 use crate::hosts::claude_code;
 use crate::hosts::common::hook::{
-    Event, Hooks, Reply, Reported, Script, agent_or_unnamed, with_context, without_context,
+    Event, Hooks, Reply, Reported, Script, ToolCall, agent_or_unnamed, text_in_encoded,
+    with_context, without_context,
 };
 
 #[derive(Deserialize)]
@@ -59,7 +60,8 @@ impl Hooks for CursorHooks {
         let delegates =
             payload.tool_name.as_deref().is_some_and(|it| DELEGATING_TOOLS.contains(&it));
         Ok(vec![match payload.hook_event_name.as_str() {
-            "sessionStart" => Event::Opened { session, run: main },
+            "sessionStart" => Event::Opened { session, run: main, resumes: false },
+            "preCompact" => Event::Compacted { id: payload.conversation_id.unwrap_or(session) },
             "preToolUse" if delegates => Event::Delegating {
                 session,
                 call: payload.tool_use_id,
@@ -114,7 +116,9 @@ impl Hooks for CursorHooks {
                 json!({"permission": "allow", "updated_input": input})
             }
             (_, Reply::SendBack(findings)) => json!({"followup_message": findings}),
-            (Some("sessionStart"), Reply::Context(text)) => json!({"additional_context": text}),
+            (Some("sessionStart" | "postToolUse" | "postToolUseFailure"), Reply::Context(text)) => {
+                json!({"additional_context": text})
+            }
             (Some("subagentStart"), _) => json!({"permission": "allow"}),
             _ => json!({}),
         })
@@ -128,6 +132,19 @@ impl Hooks for CursorHooks {
             _ => return None,
         };
         command.as_str().map(Script::Shell)
+    }
+
+    fn call<'p>(&self, event: &str, payload: &'p Value) -> Option<ToolCall<'p>> {
+        let has_failed = event == "postToolUseFailure";
+        let (script, output) = if has_failed || event == "postToolUse" {
+            let result = &payload[if has_failed { "error_message" } else { "tool_output" }];
+            (self.script("preToolUse", payload), Some(text_in_encoded(result)))
+        } else {
+            (self.script(event, payload), None)
+        };
+        let run = payload["conversation_id"].as_str().or(payload["session_id"].as_str())?.into();
+        let id = payload["tool_use_id"].as_str();
+        ToolCall { run, agent: None, id, script, output }.if_script_or(has_failed)
     }
 
     fn can_send_back(&self) -> bool {

@@ -38,6 +38,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
         ("subagentStop", json!({"command": command, "timeout": GATE_SECONDS})),
         ("postToolUse", always()),
         ("postToolUseFailure", always()),
+        ("preCompact", always()),
         ("stop", always()),
         ("sessionEnd", always()),
     ]

@@ -9,7 +9,12 @@ use serde_json::{Value, json};
 
 use super::{NAME, compaction};
 use crate::base::trace::{AgentId, Ending};
-use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script};
+use crate::hosts::common::hook::{
+    Event, Hooks, Reply, Reported, Script, ToolCall, tagged, text_in_encoded,
+};
+
+/// The event whose answer replaces a tool's result. Only a plugin gets it.
+const RESULT_EVENT: &str = "transform_tool_result";
 
 pub struct HermesHooks;
 
@@ -60,7 +65,11 @@ impl Hooks for HermesHooks {
                     Reported { task: payload.user_message.as_str().map(str::to_owned), ..run };
                 vec![worked, Event::Started { session, call: None, run }]
             }
-            "pre_llm_call" if is_first => vec![worked, Event::Opened { session, run }],
+            "pre_llm_call" if !is_child => {
+                let opened = is_first.then_some(Event::Opened { session, run, resumes: false });
+                let prompted = payload.user_message.as_str().map(|it| Event::prompted(id, it));
+                [Some(worked), opened, prompted].into_iter().flatten().collect()
+            }
             // Despite its name, this event comes after every turn.
             "on_session_end" if !is_child => {
                 vec![worked, Event::Paused { session, run, busy: None }]
@@ -80,9 +89,12 @@ impl Hooks for HermesHooks {
         })
     }
 
-    fn answer(&self, _: &Value, reply: Reply) -> Option<Value> {
+    fn answer(&self, payload: &Value, reply: Reply) -> Option<Value> {
         match reply {
             Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
+            Reply::Context(text) if payload["hook_event_name"] == RESULT_EVENT => {
+                Some(format!("{}\n\n{}", payload["result"].as_str()?, tagged(&text)).into())
+            }
             Reply::Context(text) => Some(json!({"context": text})),
             Reply::Refusal(why) | Reply::Ask(why) => {
                 Some(json!({"action": "block", "message": why}))
@@ -101,6 +113,25 @@ impl Hooks for HermesHooks {
             ("pre_tool_call", "execute_code") => input["code"].as_str().map(Script::Python),
             _ => None,
         }
+    }
+
+    fn call<'p>(&self, event: &str, payload: &'p Value) -> Option<ToolCall<'p>> {
+        let output = match event {
+            "pre_tool_call" => None,
+            // Rules can be added only to a result that is text.
+            RESULT_EVENT if payload["result"].is_string() => {
+                Some(text_in_encoded(&payload["result"]))
+            }
+            _ => return None,
+        };
+        let call = ToolCall {
+            run: payload["session_id"].as_str()?.into(),
+            agent: None,
+            id: payload["tool_call_id"].as_str(),
+            script: self.script("pre_tool_call", payload),
+            output,
+        };
+        call.if_script_or(payload["status"] == "error")
     }
 
     fn is_set_up_by_project(&self) -> bool {

@@ -9,7 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::text;
-use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, agent_or_unnamed};
+use crate::base::trace::AgentId;
+use crate::hosts::common::hook::{
+    Event, Hooks, Reply, Reported, Script, ToolCall, agent_or_unnamed, tagged, text_in,
+};
 use crate::hosts::pi;
 
 pub struct PrimeAgentHooks;
@@ -19,9 +22,20 @@ impl Hooks for PrimeAgentHooks {
         Payload::deserialize(payload).map(events_of)
     }
 
-    fn answer(&self, _: &Value, reply: Reply) -> Option<Value> {
+    fn answer(&self, payload: &Value, reply: Reply) -> Option<Value> {
         match reply {
             Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
+            Reply::Context(text) if payload["hook_event_name"] == "tool_result" => {
+                let result = &payload["event"];
+                let mut content = result["content"].as_array().cloned().unwrap_or_default();
+                content.push(json!({"type": "text", "text": tagged(&text)}));
+                let mut answer = json!({"content": content});
+                // pi drops a result's structured form if only its content is replaced.
+                if let Some(structured) = result.get("structuredContent") {
+                    answer["structuredContent"] = structured.clone();
+                }
+                Some(answer)
+            }
             Reply::Context(text) => {
                 Some(json!({"message": {"customType": "penta", "display": false, "content": text}}))
             }
@@ -36,6 +50,28 @@ impl Hooks for PrimeAgentHooks {
     fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
         let input = (event == "tool_call").then_some(&payload["event"]["input"])?;
         input["code"].as_str().map(Script::Python).or(input["command"].as_str().map(Script::Shell))
+    }
+
+    fn call<'p>(&self, event: &str, payload: &'p Value) -> Option<ToolCall<'p>> {
+        let (details, session) = (&payload["event"], &payload["session"]);
+        let output = match event {
+            "tool_call" => None,
+            "tool_result" => {
+                let blocks = details["content"].as_array().into_iter().flatten();
+                Some(Vec::from_iter(blocks.map(|block| text_in(&block["text"]))).join("\n"))
+            }
+            _ => return None,
+        };
+        let is_child = session["header"]["rlmDepth"].as_u64() > Some(0);
+        let child = || pi::sub_agent_named(session["name"].as_str());
+        let call = ToolCall {
+            run: session["id"].as_str()?.into(),
+            agent: Some(if is_child { child() } else { AgentId::main() }),
+            id: details["toolCallId"].as_str(),
+            script: self.script("tool_call", payload),
+            output,
+        };
+        call.if_script_or(details["isError"] == true)
     }
 
     /// Tells whether the payload comes from the main session. Only there can the person be asked to
@@ -55,6 +91,9 @@ struct Payload {
     #[serde(default)]
     event: Value,
     session: Session,
+    /// Whether the extension has already reported the start of this session.
+    #[serde(default)]
+    has_started: bool,
 }
 
 #[derive(Deserialize)]
@@ -72,7 +111,8 @@ struct Header {
     parent_session: Option<String>,
 }
 
-fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<Event> {
+fn events_of(Payload { hook_event_name, event, session: own, has_started }: Payload) -> Vec<Event> {
+    let id = own.id.clone();
     let header = own.header.unwrap_or_default();
     let is_child = header.rlm_depth > Some(0);
     let conversation_id = header.parent_session.as_deref().map(pi::id_in_name);
@@ -92,13 +132,19 @@ fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<E
         "tool_call" => {
             return delegations(&session, event["input"]["code"].as_str().unwrap_or_default());
         }
+        "before_agent_start" if is_child && has_started => return Vec::new(),
         "before_agent_start" if is_child => {
             let task = event["prompt"]
                 .as_str()
                 .map(|it| it.trim_start_matches("[task from parent]").trim().into());
             Event::Started { session, call: None, run: Reported { task, ..run } }
         }
-        "before_agent_start" => Event::Opened { session, run },
+        "before_agent_start" => {
+            let opened = (!has_started).then_some(Event::Opened { session, run, resumes: false });
+            let prompted = event["prompt"].as_str().map(|it| Event::prompted(id, it));
+            return opened.into_iter().chain(prompted).collect();
+        }
+        "session_compact" => Event::Compacted { id },
         "agent_end" if is_child => {
             Event::Stopped { session, run: Reported { answer: last_words(&event), ..run } }
         }
@@ -114,6 +160,10 @@ fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<E
 fn delegations(session: &str, code: &str) -> Vec<Event> {
     static NAMED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r#"(?s)rlm\(.*?[\s,(]name\s*=\s*["']([^"'\n]+)["']"#));
+    // Most cells start no sub-agent, and they are spared the cost of compiling the pattern.
+    if !code.contains("rlm(") {
+        return Vec::new();
+    }
     let request = |found: regex::Captures<'_>| Event::Delegating {
         session: session.to_owned(),
         call: None,

@@ -8,6 +8,7 @@ const QUESTION_MS = 300_000;
 
 interface Event {
   input?: { code?: unknown; command?: unknown };
+  isError?: boolean;
 }
 
 interface Answer {
@@ -34,19 +35,21 @@ interface Host {
 
 export default function penta(host: Host): void {
   const started = new Set<string>();
-  const relay = (name: string, wanted: (event: Event, session: string) => boolean): void =>
+  const relay = (name: string, wanted: (event: Event) => boolean = () => true): void =>
     host.on(name, async (event, context) => {
       try {
         const { cwd, sessionManager: sessions } = context;
         const id = sessions.getSessionId();
-        if (!wanted(event, id)) return undefined;
+        if (!wanted(event)) return undefined;
         const session = {
           id,
           name: sessions.getSessionName(),
           file: sessions.getSessionFile(),
           header: sessions.getHeader(),
         };
-        const printed = await runHook(JSON.stringify({ hook_event_name: name, cwd, event, session }));
+        const payload = { hook_event_name: name, cwd, event, session, has_started: started.has(id) };
+        if (name === "before_agent_start") started.add(id);
+        const printed = await runHook(JSON.stringify(payload));
         const answer: Answer | undefined = printed.trim() ? JSON.parse(printed) : undefined;
         return answer?.ask && (await personAllows(context, answer)) ? undefined : answer;
       } catch {
@@ -56,10 +59,16 @@ export default function penta(host: Host): void {
     });
 
   // This one fires again for each follow-up message.
-  relay("before_agent_start", (_, session) => !started.has(session) && !!started.add(session));
-  relay("tool_call", ({ input }) => typeof (input?.code ?? input?.command) === "string");
-  relay("agent_end", () => true);
-  relay("session_shutdown", () => true);
+  relay("before_agent_start");
+  relay("tool_call", runsScript);
+  relay("tool_result", (event) => runsScript(event) || event.isError === true);
+  relay("session_compact");
+  relay("agent_end");
+  relay("session_shutdown");
+}
+
+function runsScript({ input }: Event): boolean {
+  return typeof (input?.code ?? input?.command) === "string";
 }
 
 /** Asks the person. With nobody to ask, or if asking fails, the answer is no. */

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::text;
 use crate::base::trace::failure::is_quotation;
 
-/// The start of the comment that marks a rule's line in its file.
-const RULE_MARK: &str = "<!-- penta:";
+/// The starts of the comments that mark a rule's line in its file.
+const RULE_MARKS: [&str; 2] = ["<!-- penta:", "<!-- on-error:"];
 
 /// The literal text in a tool call that marks the moment at which a rule is needed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -68,7 +68,8 @@ impl Trigger {
         let output = text::visible(output);
         let first_line = self.text.lines().find(|it| !it.is_empty()).unwrap_or_default();
         let is_met = |line: &str| {
-            !line.contains(RULE_MARK) && !shell_line.is_some_and(|it| is_quotation(it, line))
+            !RULE_MARKS.iter().any(|mark| line.contains(mark))
+                && !shell_line.is_some_and(|it| is_quotation(it, line))
         };
         output.lines().filter(|line| line.contains(first_line)).any(is_met)
     }

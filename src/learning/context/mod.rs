@@ -112,15 +112,6 @@ pub fn build_in_host(
     assemble(project, request, results, |files| delivery.to(files, request.agent))
 }
 
-/// Builds an agent's context, and also passes on the results of runs that are not archived yet.
-pub fn build_with(
-    project: &Project,
-    request: &Request<'_>,
-    results: &[RunResult],
-) -> Result<Context> {
-    assemble(project, request, results, |_| Delivered::default())
-}
-
 fn assemble(
     project: &Project,
     request: &Request<'_>,

@@ -6,13 +6,18 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 
 pub use crate::base::files::{read_json as read, replace_json as write};
-use crate::base::git::Repo;
+use crate::base::git::{Location, Repo};
 use crate::base::hash;
 use crate::hosts::HookHost;
 
 /// Returns the path of a file or folder among the hooks' state.
 pub fn folder(repo: &Repo, name: &str) -> PathBuf {
-    repo.local_dir().join("hooks").join(name)
+    folder_at(&repo.location(), name)
+}
+
+/// Returns the same path as [`folder`], for a repository that has not been opened.
+pub fn folder_at(location: &Location, name: &str) -> PathBuf {
+    location.local_dir().join("hooks").join(name)
 }
 
 /// Returns a safe file name for a host's id of a run or a session, which may hold any characters.

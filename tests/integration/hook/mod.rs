@@ -12,6 +12,8 @@ mod killed;
 mod notes;
 mod other_hosts;
 mod outside_data;
+#[cfg(unix)]
+mod triggers;
 
 use serde_json::{Value, json};
 

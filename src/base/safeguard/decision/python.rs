@@ -35,14 +35,25 @@ pub fn commands(code: &str) -> Vec<Command> {
     match first_line.split_whitespace().next() {
         Some("%%bash" | "%%sh" | "%%script" | "%%sx" | "%%system" | "%%!") => shell::split(body),
         Some("%%writefile" | "%%file") => Vec::new(),
-        _ => run_by(&tokens(code)),
+        _ if may_run_a_command(code) => run_by(&tokens(code)),
+        _ => Vec::new(),
     }
+}
+
+/// Tells whether Python code has a notebook's sign for the shell, or names one of the [`RUNNERS`].
+/// A hook checks every cell, and this test spares most of them the cost of compiling a pattern.
+fn may_run_a_command(code: &str) -> bool {
+    let mut names = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    code.contains(['!', '%']) || names.any(is_runner)
+}
+
+fn is_runner(name: &str) -> bool {
+    RUNNERS.split_whitespace().any(|runner| runner == name)
 }
 
 /// Lists the shell commands that Python tokens run, following the variables that hold their words.
 fn run_by(tokens: &[Token<'_>]) -> Vec<Command> {
     let (mut commands, mut variables) = (Vec::new(), Variables::new());
-    let is_runner = |name: &str| RUNNERS.split_whitespace().any(|runner| runner == name);
     for at in 0..tokens.len() {
         match &tokens[at..] {
             [Token::ShellLine(line), ..] => commands.extend(shell::split(line)),

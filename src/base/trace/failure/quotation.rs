@@ -10,7 +10,7 @@ const SHELLS: [&str; 6] = ["(eval)", "bash", "cd", "dash", "sh", "zsh"];
 /// file`, is no quotation. Nor is a line of a log file, in which an agent looks for what went wrong.
 pub fn is_quotation(shell_line: &str, output_line: &str) -> bool {
     let shell = ShellLine::read(shell_line);
-    let shows_sources = shell.shows_files && !shell.shows_log;
+    let shows_sources = shell.shows_files && (!shell.shows_log || shell.has_program("git"));
     // `curl` shows a server's answer, which may well be an error.
     if !shows_sources || shell.programs_at_work > 0 || shell.has_program("curl") {
         return false;

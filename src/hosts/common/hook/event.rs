@@ -12,8 +12,23 @@ use crate::base::trace::{AgentId, Given};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
-    /// A main conversation begins, or is resumed.
-    Opened { session: String, run: Reported },
+    /// A main conversation begins, or goes on after a break or a compaction if `resumes` is set.
+    Opened {
+        session: String,
+        run: Reported,
+        #[serde(default)]
+        resumes: bool,
+    },
+    /// A person has sent a prompt to the main conversation whose run is `id`.
+    Prompted {
+        id: String,
+        prompt: String,
+        /// The notes that the hook's answer adds to the prompt.
+        given: Given,
+    },
+    /// The history of the run `id` is replaced by a summary, so its agent no longer has what it was
+    /// given.
+    Compacted { id: String },
     /// A parent agent is about to start a sub-agent, which penta can still refuse.
     Delegating {
         session: String,
@@ -61,9 +76,19 @@ pub enum Reply {
 }
 
 impl Event {
+    pub fn prompted(id: String, prompt: &str) -> Self {
+        Self::Prompted { id, prompt: prompt.to_owned(), given: Given::default() }
+    }
+
     /// Tells whether the event is saved in the spool, because archiving needs it.
     pub fn is_kept(&self) -> bool {
-        !matches!(self, Self::Delegating { .. } | Self::Spawned { .. })
+        !matches!(
+            self,
+            Self::Delegating { .. }
+                | Self::Spawned { .. }
+                | Self::Prompted { .. }
+                | Self::Compacted { .. }
+        )
     }
 
     /// Tells whether the event records which skill rules and notes a run was given.

@@ -6,23 +6,19 @@
 mod event;
 mod reported;
 mod task_context;
+mod tool_call;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 pub use event::{Event, Reply};
-pub use reported::Reported;
-pub use task_context::{with_context, without_context};
+pub use reported::{CallKey, Reported};
+pub use task_context::{tagged, with_context, without_context, without_trailing_context};
+pub use tool_call::{Script, ToolCall, text_in, text_in_encoded};
 
 use crate::base::git::Repo;
 use crate::base::trace::AgentId;
-
-/// The code that an agent is about to run.
-pub enum Script<'a> {
-    Shell(&'a str),
-    Python(&'a str),
-}
 
 /// Translates one host's hook payloads into events, and penta's replies into that host's JSON.
 /// Every payload names its event under the key `hook_event_name`.
@@ -36,6 +32,16 @@ pub trait Hooks: Sync {
     /// Returns the code that the agent is about to run, if the payload announces a shell command or
     /// a Python cell.
     fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>>;
+
+    /// Returns the tool call that a payload announces or reports, if a rule's trigger can fire on
+    /// that call.
+    fn call<'p>(&self, event: &str, payload: &'p Value) -> Option<ToolCall<'p>>;
+
+    /// Tells whether the answer to the announcement of a call can give the agent context, without
+    /// approving the call. Where it cannot, the rules for a command arrive with its result.
+    fn adds_context_before_a_call(&self) -> bool {
+        false
+    }
 
     /// Tells whether the host is sure to put a hook's question to the person, or else to refuse the
     /// call. Where that is not sure, penta refuses the call itself.

@@ -1,11 +1,13 @@
 //! Defines what a host's hooks have reported about one run.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::base::trace::{AgentId, Ending, Given};
+use crate::base::hash;
+use crate::base::trace::{self, AgentId, Call, Ending, Given, Step, action};
 
 /// What hooks have reported about one run. Where the run's transcript disagrees, the transcript
 /// wins.
@@ -26,6 +28,9 @@ pub struct Reported {
     /// The skill rules and notes that a hook gave to the run, or `None` if no hook has recorded
     /// that.
     pub given: Option<Given>,
+    /// The call that each rule with a trigger first came with, by the rule's id.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub triggered: BTreeMap<String, CallKey>,
     pub user: Option<String>,
     pub started: Option<Timestamp>,
     pub transcript: Option<PathBuf>,
@@ -34,6 +39,31 @@ pub struct Reported {
     pub log: Option<PathBuf>,
     /// Whether the run has ended for good, so that it is archived even if no transcript is found.
     pub is_over: bool,
+}
+
+/// What is needed to find a tool call again in its run's transcript.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CallKey {
+    /// The host's id of the call. Some hosts' transcripts have another id, or none.
+    pub id: Option<String>,
+    /// A hash of the call's shell line, if it has one.
+    pub line_hash: Option<String>,
+}
+
+impl CallKey {
+    pub fn new(id: Option<&str>, shell_line: Option<&str>) -> Self {
+        Self { id: id.map(str::to_owned), line_hash: shell_line.map(|it| hash::of(&[it.trim()])) }
+    }
+
+    /// Finds the call's position among a run's calls: by its id, or else as the first call of the
+    /// same shell line.
+    pub fn position_in(&self, steps: &[Step]) -> Option<usize> {
+        let calls = trace::calls(steps);
+        let has_the_id = |call: &Call<'_>| matches!(&steps[call.step], Step::ToolCall { id, .. } if Some(id) == self.id.as_ref());
+        let has_the_line =
+            |call: &Call<'_>| Some(action::input_hash(call.tool, call.input)) == self.line_hash;
+        calls.iter().position(has_the_id).or_else(|| calls.iter().position(has_the_line))
+    }
 }
 
 impl Reported {

@@ -1,12 +1,22 @@
-//! Adds penta's context to a sub-agent's task and removes it again, for hosts that take a context
-//! in no other way.
+//! Adds penta's context to a sub-agent's task or a tool's result and removes it again, for hosts
+//! that take a context in no other way.
+
+/// Puts a context between the tags by which it can be told from the text around it.
+pub fn tagged(context: &str) -> String {
+    let context = context.replace("</penta_context", "< /penta_context");
+    format!("<penta_context>\n{context}</penta_context>")
+}
+
+/// Returns a tool's result without the [`tagged`] context at its end.
+pub fn without_trailing_context(result: &str) -> &str {
+    let before = result.strip_suffix("</penta_context>");
+    let before = before.and_then(|it| it.rsplit_once("<penta_context>\n"));
+    before.map_or(result, |(result, _)| result.trim_end())
+}
 
 /// Puts a context before a sub-agent's task. The host then stores the two together as the task.
 pub fn with_context(task: &str, context: &str) -> String {
-    format!(
-        "<penta_context>\n{}</penta_context>\n\n{task}",
-        context.replace("</penta_context", "< /penta_context")
-    )
+    format!("{}\n\n{task}", tagged(context))
 }
 
 /// Returns a task without the context that [`with_context`] put before it.

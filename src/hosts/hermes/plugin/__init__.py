@@ -14,6 +14,7 @@ EVENTS = (
     "post_llm_call",
     "pre_tool_call",
     "post_tool_call",
+    "transform_tool_result",
     "subagent_start",
     "subagent_stop",
     "on_session_end",
@@ -43,13 +44,20 @@ def register(ctx: Host) -> None:
     for event in EVENTS:
         ctx.register_hook(event, partial(relay, event))
     for group in GROUPS:
-        ctx.register_cli_command(group, f"Run `penta {group}`", take_all, partial(run, [group]))
-    ctx.register_cli_command("penta", "Run any penta command", take_all, partial(run, []))
+        ctx.register_cli_command(
+            group, f"Run `penta {group}`", take_all, partial(run, [group])
+        )
+    ctx.register_cli_command(
+        "penta", "Run any penta command", take_all, partial(run, [])
+    )
 
 
 def relay(event: str, /, **fields: object) -> object:
     """Penta's answer. None if it has none, is not installed, fails or is too slow."""
-    if event == "pre_tool_call" and fields.get("tool_name") not in CHECKED_TOOLS:
+    is_plain_call = (
+        fields.get("tool_name") not in CHECKED_TOOLS and fields.get("status") != "error"
+    )
+    if event in ("pre_tool_call", "transform_tool_result") and is_plain_call:
         return None
     try:
         payload = {"hook_event_name": event, "cwd": working_folder(), **fields}
@@ -83,6 +91,9 @@ def run(group: list[str], given: Namespace) -> NoReturn:
     try:
         code = subprocess.call(["penta", *group, *given.penta_arguments])
     except OSError as error:
-        print(f"error: could not run penta: {error}\n  hint: put it on the PATH", file=sys.stderr)
+        print(
+            f"error: could not run penta: {error}\n  hint: put it on the PATH",
+            file=sys.stderr,
+        )
         code = 2
     sys.exit(code if code >= 0 else 128 - code)

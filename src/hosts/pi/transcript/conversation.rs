@@ -8,6 +8,7 @@ use regex::Regex;
 use super::rows::{Body, Message};
 use crate::base::text;
 use crate::base::trace::{Ending, ErrorKind};
+use crate::hosts::common::hook::without_trailing_context;
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content;
 
@@ -99,7 +100,7 @@ impl Conversation {
         let report = sent.rev().find(|it| it["receiverRole"] == "parent");
         self.report = report.and_then(|it| it["message"].as_str()).map(str::to_owned);
         let id = &message.tool_call_id;
-        let output = message.content.text();
+        let output = without_trailing_context(&message.content.text()).to_owned();
         match message.error(&output) {
             None => self.transcript.succeeded(id, output),
             Some(kind) => {

@@ -1,0 +1,59 @@
+//! Finds a work tree's folders without starting git, for hooks that run on every tool call.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Repo;
+
+/// Where a work tree is, and where git keeps its data. Unlike git, the search does not check who
+/// owns the repository, so open it as a [`Repo`] before acting on what it holds.
+pub struct Location {
+    pub root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+}
+
+impl Location {
+    /// Finds the work tree that contains `folder`. Git is asked only if the environment has moved
+    /// the repository.
+    pub fn find(folder: &Path) -> Option<Self> {
+        if std::env::var_os("GIT_DIR").is_some() {
+            return Repo::discover(folder).ok().map(|repo| repo.location());
+        }
+        folder.canonicalize().ok()?.ancestors().find_map(Self::at)
+    }
+
+    fn at(root: &Path) -> Option<Self> {
+        let entry = root.join(".git");
+        // In a linked work tree or a submodule, `.git` is a file that names the real folder.
+        let git_dir = if entry.is_dir() { entry } else { named_in(&entry, "gitdir: ")? };
+        let common_dir = named_in(&git_dir.join("commondir"), "").unwrap_or(git_dir.clone());
+        Some(Self { root: root.to_owned(), git_dir, common_dir })
+    }
+
+    /// Returns the same folder as [`Repo::local_dir`].
+    pub fn local_dir(&self) -> PathBuf {
+        self.common_dir.join("penta")
+    }
+
+    /// Returns the same folder as [`Repo::work_tree_dir`].
+    pub fn work_tree_dir(&self) -> PathBuf {
+        self.git_dir.join("penta")
+    }
+}
+
+/// Reads the path that a file holds after `prefix`, which is relative to that file's folder.
+fn named_in(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = file.is_file().then(|| fs::read_to_string(file))?.ok()?;
+    Some(file.parent()?.join(text.strip_prefix(prefix)?.trim_end_matches(['\r', '\n'])))
+}
+
+impl Repo {
+    pub fn location(&self) -> Location {
+        Location {
+            root: self.root.clone(),
+            git_dir: self.git_dir.clone(),
+            common_dir: self.common_dir.clone(),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Gives an agent the rules whose triggers fire on a tool call, or blocks the call for them.
+//!
+//! This runs for every shell call, so while there is nothing to say it starts no process, parses no
+//! settings and writes nothing. [`index`] holds the work tree's triggers in one file, and
+//! [`prefilter`] rules most of them out without a search. Start with [`due`].
+
+mod index;
+mod prefilter;
+
+use std::cmp::Reverse;
+use std::time::Instant;
+
+use serde_json::Value;
+
+use super::ledger::Ledger;
+use crate::base::git::{Location, Repo};
+use crate::base::{Result, text};
+use crate::hosts::HookHost;
+use crate::hosts::hook::{CallKey, Reply, ToolCall};
+use crate::knowledge::skill::{Occasion, Trigger};
+use crate::store::config;
+use crate::store::hook_log::record_fault;
+use index::{Index, IndexedRule};
+use prefilter::Prefilter;
+
+/// The most rules that arrive with one call, since an agent skims a longer list. The others arrive
+/// with the next call that fires their triggers.
+const MOST_AT_A_TIME: usize = 3;
+
+/// The rules that a tool call has fired, and that its agent is to be told.
+pub struct Delivery {
+    repo: Repo,
+    host: HookHost,
+    run: String,
+    call: CallKey,
+    /// The rules with the longest triggers come first, since those are the most exact.
+    rules: Vec<IndexedRule>,
+}
+
+/// Finds the rules that are due with a tool call, or returns `None` if there are none. `called` is
+/// the host whose hook was called. A fault is logged, and lets the call go on.
+pub fn due(
+    called: HookHost,
+    payload: &Value,
+    call: &ToolCall<'_>,
+    deadline: Instant,
+) -> Option<Delivery> {
+    let host = called.sender_of(payload);
+    let location = Location::find(&called.folder(payload))?;
+    // A host whose hooks are in the user's files calls from every folder that the user works in.
+    if !called.hooks().is_set_up_by_project() && !location.root.join(config::PATH).exists() {
+        return None;
+    }
+    let mut rules = fired(Index::current(&location, host, deadline)?, host, call);
+    if rules.is_empty() {
+        return None;
+    }
+    let ledger = Ledger::read(&location, host, &call.run);
+    let agent = ledger.agent.as_ref().or(call.agent.as_ref());
+    rules.retain(|rule| rule.is_for(agent) && is_news(rule, &ledger));
+    if rules.iter().any(|rule| rule.blocks) {
+        rules.retain(|rule| rule.blocks);
+    }
+    if rules.is_empty() {
+        return None;
+    }
+    // Git refuses a repository that another user owns, whose index cannot be trusted either.
+    let repo = Repo::discover(&location.root).ok()?;
+    if called.is_answered_by_another_hook(payload, &repo) {
+        return None;
+    }
+    let key = CallKey::new(call.id, call.shell_line());
+    Some(Delivery { repo, host, run: call.run.clone(), call: key, rules })
+}
+
+/// Lists the rules whose triggers fire on a call at this moment, the longest triggers first.
+fn fired(index: Index, host: HookHost, call: &ToolCall<'_>) -> Vec<IndexedRule> {
+    let script = call.script.map(|it| it.text()).unwrap_or_default();
+    let output = call.output.as_deref().unwrap_or_default();
+    let (in_script, in_output) = (Prefilter::of(script), Prefilter::of(output));
+    let is_before = call.output.is_none();
+    let hints_at_commands = is_before == host.hooks().adds_context_before_a_call();
+    let fires = |trigger: &Trigger| match trigger.occasion {
+        Occasion::Command => in_script.may_hold(&trigger.text) && trigger.fires_on_command(script),
+        Occasion::Error => {
+            in_output.may_hold(&trigger.text) && trigger.fires_after(call.shell_line(), output)
+        }
+    };
+    let mut found = index.rules_where(fires);
+    found.retain(|(trigger, rule)| match trigger.occasion {
+        Occasion::Command if rule.blocks => is_before,
+        Occasion::Command => hints_at_commands,
+        Occasion::Error => true,
+    });
+    found.sort_by_key(|(trigger, _)| Reverse(trigger.text.len()));
+    found.into_iter().map(|(_, rule)| rule).collect()
+}
+
+/// Tells whether a rule has to be told: it blocks, or the agent does not have it yet.
+fn is_news(rule: &IndexedRule, ledger: &Ledger) -> bool {
+    rule.blocks || !ledger.has_rule(&rule.id, &rule.version)
+}
+
+impl Delivery {
+    /// Tells whether the call must not run.
+    pub fn blocks(&self) -> bool {
+        self.rules.iter().any(|rule| rule.blocks)
+    }
+
+    /// Hands the reply to `answer`, and records its rules as given if `answer` says that the host
+    /// got them. A rule that a parallel call has given in the meantime is left out.
+    pub fn send(self, mut answer: impl FnMut(Reply) -> bool) {
+        if let Err(error) = self.send_and_record(&mut answer) {
+            // A block holds even if it cannot be recorded.
+            if self.blocks() {
+                answer(self.reply(&Vec::from_iter(self.rules.iter().take(MOST_AT_A_TIME))));
+            }
+            record_fault(&self.repo, Some(self.host), &error);
+        }
+    }
+
+    fn send_and_record(&self, answer: &mut impl FnMut(Reply) -> bool) -> Result<()> {
+        Ledger::change(&self.repo.location(), self.host, &self.run, |ledger| {
+            let news = self.rules.iter().filter(|rule| is_news(rule, ledger));
+            let rules = Vec::from_iter(news.take(MOST_AT_A_TIME));
+            if !rules.is_empty() && answer(self.reply(&rules)) {
+                rules.iter().for_each(|rule| ledger.add_rule(&rule.id, &rule.version, &self.call));
+            }
+        })
+    }
+
+    fn reply(&self, rules: &[&IndexedRule]) -> Reply {
+        let list: String = rules.iter().map(|rule| text::item(&rule.text) + "\n").collect();
+        if self.blocks() {
+            Reply::Refusal(format!("This project's rules do not allow this call:\n{list}"))
+        } else {
+            Reply::Context(format!("This project's rules for this call, from past runs:\n{list}"))
+        }
+    }
+}
