@@ -5,6 +5,7 @@
 //! Each command has a file, and a command with subcommands has a folder. Commands open the current
 //! project and print through `Invocation`, and lay out text with `page`.
 
+mod automatic_sync;
 mod check;
 mod cluster;
 mod completions;
@@ -127,7 +128,7 @@ enum Command {
     Completions(completions::Args),
     Man(man::Args),
     Reference(reference::Args),
-    /// Archive what hooks have left. Every command does this first
+    /// Archive what hooks have left, then sync and mine if that is due. Hooks start this
     #[command(hide = true, after_help = "Example:\n  penta drain")]
     Drain,
 }
@@ -201,7 +202,9 @@ impl Cli {
             Command::Completions(args) => args.run(invocation),
             Command::Man(args) => args.run(invocation),
             Command::Reference(args) => args.run(invocation),
-            Command::Drain => invocation.project().map(|_| Exit::Fine),
+            Command::Drain => {
+                crate::automation::background::run(&invocation.project()?.repo).map(|()| Exit::Fine)
+            }
         }
     }
 }

@@ -1,21 +1,27 @@
 //! Implements `penta sync`, which shares the journal with a remote.
 
+use std::cell::Cell;
 use std::io::IsTerminal;
 
 use crate::archive::{self, Direction, Outgoing, Synced};
+use crate::automation::background;
+use crate::automation::background::consent::{Consent, Scope};
 use crate::base::{Result, text};
 use crate::cli::library::show;
 use crate::cli::page::{self, BOLD, DIM, Page};
-use crate::cli::{Exit, Invocation};
+use crate::cli::{Exit, Invocation, automatic_sync};
+use crate::store::review::teammates;
 
 /// Share the journal with a remote: fetch, merge and push
 ///
 /// The first push to a remote shows what would leave this machine, and asks you to confirm. Before
 /// each push, the current redaction and privacy settings are applied to all that the remote lacks.
+/// Teammates' review branches are fetched too.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta sync
-  penta sync origin --fetch-only")]
+  penta sync origin --fetch-only
+  penta sync --auto --with-branches")]
 pub struct Args {
     /// The git remote to sync with [default: origin, or the only one]
     remote: Option<String>,
@@ -25,20 +31,86 @@ pub struct Args {
     /// Agree to the push without being asked
     #[arg(long, short)]
     yes: bool,
+    /// Let this clone push the journal by itself from now on, after agents' turns
+    #[arg(long, conflicts_with = "fetch_only")]
+    auto: bool,
+    /// With --auto, also push the review branches of rules and promotions, and open pull requests
+    #[arg(long, requires = "auto")]
+    with_branches: bool,
+    /// End automatic syncs in this clone, and do not sync now
+    #[arg(long, conflicts_with_all = ["auto", "fetch_only", "remote", "yes"])]
+    no_auto: bool,
+}
+
+/// The result of `penta sync`.
+#[derive(serde::Serialize)]
+struct Report {
+    #[serde(flatten)]
+    synced: Synced,
+    /// What this clone pushes to the remote by itself from now on, if anything.
+    automatic: Option<Scope>,
 }
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let agrees = |outgoing: &Outgoing| self.yes || confirm_push(invocation, outgoing);
+        if self.no_auto {
+            return end_automatic_syncs(invocation);
+        }
+        let project = invocation.project()?;
+        let is_first_push = Cell::new(false);
+        let agrees = |outgoing: &Outgoing| {
+            is_first_push.set(true);
+            self.yes || confirm_push(invocation, outgoing)
+        };
         let direction = if self.fetch_only {
             Direction::FetchOnly
         } else {
             Direction::Both { agrees: &agrees }
         };
-        let synced = archive::sync(invocation.project()?, self.remote.as_deref(), &direction)?;
-        invocation.show(&synced, render)?;
-        Ok(Exit::no_if(synced.withheld.is_some()))
+        let synced = archive::sync(project, self.remote.as_deref(), &direction)?;
+        let is_withheld = synced.withheld.is_some();
+        let Some(remote) = synced.remote.clone().filter(|_| !is_withheld) else {
+            invocation
+                .show(&Report { synced, automatic: None }, |page, it| render(page, &it.synced))?;
+            return Ok(Exit::no_if(is_withheld || self.auto));
+        };
+        project.or_warn(teammates::fetch(&project.repo, &remote));
+
+        let is_offered = is_first_push.get() && !self.auto && !project.trusts_settings;
+        let asks = is_offered && !self.yes && automatic_sync::can_ask(invocation);
+        let allowed = match (self.auto, self.with_branches) {
+            (true, true) => Some(Scope::JournalAndBranches),
+            (true, false) => Some(Scope::Journal),
+            _ if asks => automatic_sync::ask(invocation, project, &remote),
+            _ => None,
+        };
+        if let Some(scope) = allowed {
+            automatic_sync::allow(project, &remote, scope)?;
+        }
+        let consent = project.or_warn(Consent::read(&project.repo)).flatten();
+        let holds = |it: &Consent| project.or_warn(it.valid_remote(project)).is_some();
+        let automatic = consent.filter(holds).filter(|it| it.remote == remote).map(|it| it.scope);
+        invocation.show(&Report { synced, automatic }, |page, report| {
+            render(page, &report.synced);
+            match allowed {
+                Some(scope) => automatic_sync::confirm(page, project, &remote, scope),
+                None if is_offered && !asks => automatic_sync::hint(page, &remote),
+                None => {}
+            }
+        })
     }
+}
+
+fn end_automatic_syncs(invocation: &Invocation) -> Result<Exit> {
+    // Consent can be withdrawn even while the settings are broken.
+    let repo = &invocation.unconfigured_project()?.repo;
+    let was_allowed = background::end_automatic_syncs(repo)?;
+    invocation.show(&serde_json::json!({"automatic": null}), |page, _| {
+        page.line(match was_allowed {
+            true => "This clone no longer syncs by itself.",
+            false => "This clone was not syncing by itself.",
+        });
+    })
 }
 
 /// How many steps of a sample run, or texts of a sample task, gate or finding, are shown to the

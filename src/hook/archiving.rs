@@ -1,7 +1,6 @@
 //! Does the slow part of a hook's work: turns spooled events into archived runs, and proposes the
 //! promotions that those runs have earned.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -13,10 +12,8 @@ use super::tracker::{self, Tracker};
 use crate::archive;
 use crate::base::files::{self, Lock};
 use crate::base::git::{LOCATION_VARIABLES, Repo};
-use crate::base::trace::AgentId;
 use crate::base::{Context, Error, Result, dry_run};
-use crate::knowledge::memory::Stage;
-use crate::learning::cluster::{self, Proposer};
+use crate::learning::cluster;
 use crate::store::config::Module;
 use crate::store::hook_log::{record_fault, state};
 use crate::store::project::Project;
@@ -25,11 +22,21 @@ use crate::store::project::Project;
 /// may itself be waiting for a key to sign a promotion's commit.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Starts a process that archives the spooled events. The host does not wait for that process, and
-/// sees none of its output.
+/// The variables that keep git, ssh and Git Credential Manager from asking for a password, on a
+/// terminal or in a window. An empty `GIT_ASKPASS` also overrides `core.askPass`.
+const NO_PROMPTS: [(&str, &str); 5] = [
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GIT_ASKPASS", ""),
+    ("SSH_ASKPASS", ""),
+    ("SSH_ASKPASS_REQUIRE", "never"),
+    ("GCM_INTERACTIVE", "never"),
+];
+
+/// Starts a process that archives the spooled events, and then syncs and mines if that is due. The
+/// host does not wait for that process, and sees none of its output.
 pub fn detach(root: &Path) -> Result<()> {
     let mut command = Command::new(std::env::current_exe().could_not("find penta")?);
-    command.arg("drain").current_dir(root);
+    command.arg("drain").current_dir(root).envs(NO_PROMPTS);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // With no terminal, a signing program that wants a passphrase fails, and does not draw over the
     // host's screen.
@@ -103,7 +110,7 @@ fn archive_spooled(project: &Project) -> Result<()> {
         let imported = archive::archive(project, &due)?;
         imported.errors.into_iter().for_each(|error| project.warn(error));
         if imported.commit.is_some() && project.config.is_on(Module::Cluster) {
-            project.or_warn(promote(project));
+            project.or_warn(cluster::offer_promotions(project));
         }
     }
     // The runs are marked as archived last, so that a command which finds nothing due also finds
@@ -113,20 +120,4 @@ fn archive_spooled(project: &Project) -> Result<()> {
         return Err(Error::new("a hook has left events in a newer format").hint("upgrade penta"));
     }
     Ok(())
-}
-
-/// Makes a review branch for each agent that has earned a higher stage. Each promotion is proposed
-/// only once in a clone, so that a branch which a person dropped does not come back.
-fn promote(project: &Project) -> Result<()> {
-    let path = state::folder(&project.repo, "offered");
-    let mut offered: BTreeMap<AgentId, Stage> =
-        state::read(&path).ok().flatten().unwrap_or_default();
-    let mut due = cluster::list(project)?;
-    due.retain(|agent| agent.due && offered.get(&agent.id) != Some(&agent.earned));
-    if due.is_empty() {
-        return Ok(());
-    }
-    Proposer::new(project)?.promote_due_of(|id| due.iter().any(|agent| agent.id == *id))?;
-    offered.extend(due.into_iter().map(|agent| (agent.id, agent.earned)));
-    state::write(&path, &offered)
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::archive::{self, Direction, Synced};
 use crate::base::git::Remote;
 use crate::base::{Error, Result};
-use crate::learning::gepa;
+use crate::learning::{cluster, gepa};
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Branch, Key, State, outcome};
 use forge::{Forge, PullRequest, PullState};
@@ -72,6 +72,8 @@ struct Publisher<'a> {
     again: bool,
     /// Whether the user named the branches, which pushes even a branch that the remote has deleted.
     are_named: bool,
+    /// Whether a rejection may be written into the work tree, which background work never does.
+    may_write_files: bool,
 }
 
 /// Pushes review branches and opens their pull requests. The journal is synced first, so that CI
@@ -93,12 +95,10 @@ pub fn push(
     }
     let base = Base::fetched_from(project, &remote)?;
     let publisher = Publisher {
-        project,
-        forge: Forge::of(remote.urls.first().map_or("", String::as_str), repo.root()),
-        remote,
-        base,
         again: options.again,
         are_named: !options.branches.is_empty(),
+        may_write_files: true,
+        ..Publisher::new(project, remote, base)
     };
     let branches: Vec<_> =
         chosen.iter().map(|branch| publisher.publish(branch)).collect::<Result<_>>()?;
@@ -108,13 +108,38 @@ pub fn push(
     Ok(Publication { synced, branches })
 }
 
+/// Pushes review branches and opens their pull requests, for a caller that has just synced the
+/// journal and fetched `base`. It writes nothing into the work tree.
+pub fn push_unattended(
+    project: &Project,
+    remote: &Remote,
+    base: Base,
+    branches: &[Branch],
+) -> Result<()> {
+    let publisher = Publisher::new(project, remote.clone(), base);
+    branches.iter().try_for_each(|branch| publisher.publish(branch).map(drop))
+}
+
 impl Published {
     fn unpushed(branch: &Branch, status: Status, note: Option<String>) -> Self {
         Self { branch: branch.name.clone(), pushed: false, status, url: None, note }
     }
 }
 
-impl Publisher<'_> {
+impl<'a> Publisher<'a> {
+    fn new(project: &'a Project, remote: Remote, base: Base) -> Self {
+        let forge = Forge::of(remote.urls.first().map_or("", String::as_str), project.repo.root());
+        Self {
+            project,
+            remote,
+            base,
+            forge,
+            again: false,
+            are_named: false,
+            may_write_files: false,
+        }
+    }
+
     fn publish(&self, branch: &Branch) -> Result<Published> {
         let project = self.project;
         let repo = &project.repo;
@@ -273,7 +298,7 @@ impl Publisher<'_> {
     }
 
     /// Tells whether the remote's version of a branch may be overwritten: only if the local branch
-    /// was built from it, or if its proposal has landed or been closed.
+    /// was built from it or promotes the agent further, or if its proposal has landed or been closed.
     fn may_replace(&self, theirs: &Branch, ours: &Branch, pulls: &[PullRequest]) -> Result<bool> {
         let (repo, base) = (&self.project.repo, &self.base);
         let summary = theirs.summary(repo, base)?;
@@ -281,8 +306,9 @@ impl Publisher<'_> {
         let was_decided =
             pulls.iter().all(is_over) && pulls.iter().any(|pull| self.is_about(pull, &summary.key));
         let is_edited_by_hand = |branch: &Branch| branch.is_edited_by_hand(repo, base);
+        let is_superseded = cluster::supersedes(&ours.key(repo, base)?, &summary.key);
         Ok(summary.state == State::Landed
-            || (was_decided && !is_edited_by_hand(theirs)?)
+            || ((was_decided || is_superseded) && !is_edited_by_hand(theirs)?)
             || repo.is_ancestor(theirs.tip.id, ours.tip.id)?
             || (repo.reflog_contains(&ours.full_name(), theirs.tip.id)?
                 && (!is_edited_by_hand(theirs)? || is_edited_by_hand(ours)?)))
@@ -292,7 +318,9 @@ impl Publisher<'_> {
     /// user if a suggestion's file was moved.
     fn decline(&self, branch: &Branch, key: &Key, pull: &PullRequest) -> Result<Option<String>> {
         review::decline(self.project, branch, key)?;
-        let Some(id) = key.suggestion_id() else { return Ok(None) };
+        let Some(id) = key.suggestion_id().filter(|_| self.may_write_files) else {
+            return Ok(None);
+        };
         let rejected = gepa::reject_declined(self.project, id, &pull.url)?;
         Ok(rejected.map(|path| format!("recorded as rejected, in the journal and in {path}")))
     }

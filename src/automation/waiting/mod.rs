@@ -40,7 +40,7 @@ impl Sources<'_> {
 
     /// Lists the agents that have earned a promotion which no review branch proposes yet.
     pub fn due_for_promotion(&self) -> impl Iterator<Item = &Agent> {
-        self.agents.iter().filter(|agent| agent.due && agent.waiting_in(&self.reviews).is_none())
+        self.agents.iter().filter(|agent| agent.is_due_despite(&self.reviews))
     }
 
     fn gate_item(&self, held: &gate::Waiting) -> Option<Item> {
@@ -94,7 +94,9 @@ impl Sources<'_> {
     fn review_item(&self, review: &Summary) -> Item {
         let subcommands: &[&str] = match review.state {
             review::State::Conflict => &["review drop"],
-            _ if self.project.config.review.protected => &["review push", "review drop"],
+            review::State::Protected if review.remote.is_some() => &["review show", "review drop"],
+            review::State::Protected => &["review push", "review drop"],
+            _ if review.remote.is_some() => &["review accept", "review drop"],
             _ => &["review accept", "review push", "review drop"],
         };
         let only_this_review = std::slice::from_ref(review);

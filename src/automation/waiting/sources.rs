@@ -76,7 +76,7 @@ impl<'p> Sources<'p> {
 
 /// Lists the review branches that wait for a person, which are all that have not landed.
 pub fn open_reviews(project: &Project) -> Result<Vec<Summary>> {
-    let mut reviews = review::list(project)?;
+    let mut reviews = review::list(project, cluster::refuse_unearned)?;
     reviews.retain(|review| review.state != review::State::Landed);
     Ok(reviews)
 }

@@ -67,7 +67,7 @@ fn render(page: &mut Page, mined: &Mined) {
     other_topics(page, &mined.funnel);
     page.next("Read one with its evidence", "penta gepa show ID");
     page.next("Put one on a review branch", "penta gepa apply ID");
-    page.line("They need no commit: whoever has synced mines the same ones.");
+    page.line("Git ignores them: a review branch shares one with the team.");
 }
 
 /// Prints what is already said, and the strong topics that need someone else's words or an edit.

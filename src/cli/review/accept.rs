@@ -20,9 +20,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let project = invocation.project()?;
-        let accepted = review::accept(project, &self.branch, |before, after| {
-            cluster::refuse_unearned(project, before, after)
-        })?;
+        let accepted = review::accept(project, &self.branch, cluster::refuse_unearned)?;
         invocation.show(&accepted, |page, accepted| {
             let base = &accepted.base;
             let commit = accepted.commit.short();

@@ -2,9 +2,11 @@
 
 use crate::base::Result;
 use crate::cli::{Exit, Invocation};
-use crate::store::review::{self, Branch};
+use crate::store::review::{self, teammates};
 
 /// Delete a review branch without landing it
+///
+/// A teammate's branch stays on the remote, and is no longer listed in this clone.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta review drop penta/stage/sql-helper")]
 pub struct Args {
@@ -16,7 +18,7 @@ impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let project = invocation.project()?;
         invocation.show(
-            &review::drop_and_warn(project, &Branch::find(&project.repo, &self.branch)?)?,
+            &review::drop_and_warn(project, &teammates::find(project, &self.branch)?)?,
             |page, dropped| {
                 page.line(format_args!("Dropped {}.", dropped.branch));
                 page.next(

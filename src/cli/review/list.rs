@@ -3,9 +3,10 @@
 use crate::base::Result;
 use crate::cli::page;
 use crate::cli::{Exit, Invocation};
+use crate::learning::cluster;
 use crate::store::review::{self, State, Summary};
 
-/// List review branches
+/// List review branches, including those that teammates have pushed
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta review list")]
 pub struct Args {}
@@ -18,10 +19,13 @@ impl Args {
                 it.branch.clone(),
                 page::word(it.state),
                 page::time(Some(it.created)),
-                it.title.clone(),
+                match &it.remote {
+                    Some(remote) => format!("{} (by {}, on {remote})", it.title, it.author),
+                    None => it.title.clone(),
+                },
             ]
         };
-        invocation.show(&review::list(project)?, |page, branches| {
+        invocation.show(&review::list(project, cluster::refuse_unearned)?, |page, branches| {
             if branches.is_empty() {
                 page.line("Nothing awaits review.");
                 return;
@@ -29,14 +33,16 @@ impl Args {
             page.table(["BRANCH", "STATE", "CREATED", "CHANGE"], branches.iter().map(cells))
                 .blank();
             let has = |state| branches.iter().any(|it| it.state == state);
-            if [State::Ready, State::Behind, State::Edited].into_iter().any(has) {
+            if [State::Ready, State::Behind, State::Edited, State::Protected].into_iter().any(has) {
                 super::what_next(page, project, "BRANCH");
             }
             if has(State::Landed) {
                 page.next("Tidy away what has landed", "penta review refresh");
             }
-            if has(State::Conflict) {
+            if has(State::Conflict) || has(State::Blocked) {
                 page.next("See why one cannot land", "penta review show BRANCH");
+            }
+            if has(State::Conflict) {
                 super::suggest_dropping(page);
             }
         })

@@ -1,11 +1,12 @@
 //! Defines the arguments and the output of `penta review push`.
 
+use std::cell::Cell;
+
 use crate::archive::Direction;
 use crate::automation::publish::{self, Options, Publication, Published, Status};
 use crate::base::Result;
 use crate::cli::page::{CYAN, PLAIN, Page};
-use crate::cli::sync;
-use crate::cli::{Exit, Invocation};
+use crate::cli::{Exit, Invocation, automatic_sync, sync};
 
 /// Sync the journal, push review branches, and open their pull requests
 ///
@@ -34,8 +35,12 @@ impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let options =
             Options { branches: &self.branches, remote: self.remote.as_deref(), again: self.again };
+        let is_first_push = Cell::new(false);
         let direction = Direction::Both {
-            agrees: &|outgoing| self.yes || sync::confirm_push(invocation, outgoing),
+            agrees: &|outgoing| {
+                is_first_push.set(true);
+                self.yes || sync::confirm_push(invocation, outgoing)
+            },
         };
         let Publication { synced, branches } =
             publish::push(invocation.project()?, &options, &direction)?;
@@ -52,6 +57,10 @@ impl Args {
             }
             if branches.is_empty() && synced.withheld.is_none() {
                 page.line("Nothing awaits review.");
+            }
+            let is_offered = is_first_push.get() && synced.withheld.is_none() && !invocation.trust;
+            if let Some(remote) = synced.remote.as_ref().filter(|_| is_offered) {
+                automatic_sync::hint(page, remote);
             }
         })?;
         Ok(Exit::no_if(synced.withheld.is_some()))

@@ -3,6 +3,7 @@
 use crate::base::Result;
 use crate::cli::page::{self, BOLD};
 use crate::cli::{Exit, Invocation};
+use crate::learning::cluster;
 use crate::store::review;
 
 /// Show a review branch's evidence, and what accepting it would change
@@ -15,11 +16,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(&review::show(invocation.project()?, &self.branch)?, |page, details| {
+        let details = review::show(invocation.project()?, &self.branch, cluster::refuse_unearned)?;
+        invocation.show(&details, |page, details| {
             let summary = &details.summary;
             page.styled(BOLD, &summary.branch)
                 .field("Base", &details.base)
                 .field("State", page::word(summary.state));
+            if let Some(remote) = &summary.remote {
+                page.field("Remote", remote);
+            }
             if let Some(problem) = &summary.problem {
                 page.field("Problem", problem);
             }

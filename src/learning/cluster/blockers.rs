@@ -1,6 +1,6 @@
 //! Explains why each agent is not being promoted, for `penta doctor`.
 
-use super::{Agent, Requirement, list};
+use super::{Agent, Requirement, list, refuse_unearned, supersedes};
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
 use crate::hosts;
@@ -23,7 +23,7 @@ type Reason = (&'static str, Error);
 /// Lists every reason why a sub-agent is not being promoted.
 pub fn blockers(project: &Project) -> Result<Vec<Blocker>> {
     let base = Base::look_up(&project.repo, &project.config)?;
-    let reviews = if base.is_some() { review::list(project)? } else { Vec::new() };
+    let reviews = if base.is_some() { review::list(project, refuse_unearned)? } else { Vec::new() };
     let mut blockers = Vec::new();
     for agent in list(project)?.into_iter().filter(|agent| !agent.id.is_main()) {
         let reasons = match agent.waiting_for_person(project, base.as_ref(), &reviews)? {
@@ -44,6 +44,13 @@ impl Agent {
         reviews.iter().find(|it| it.branch == name && it.state != State::Landed)
     }
 
+    /// Tells whether the agent is due for a promotion that none of the given branches proposes. A
+    /// waiting promotion to a lower stage does not count.
+    pub fn is_due_despite(&self, reviews: &[Summary]) -> bool {
+        let is_lower = |it: &Summary| supersedes(&self.earned_promotion(), &it.key);
+        self.due && self.waiting_in(reviews).is_none_or(is_lower)
+    }
+
     /// Finds what blocks the agent's promotion if a person has to act, since more runs would not
     /// help.
     fn waiting_for_person(
@@ -57,8 +64,9 @@ impl Agent {
         let why = self.overridden.as_ref().map(|it| format!(" by {}: {}", it.by, it.reason));
         let on_base = base.map(|it| it.files(&project.repo)).transpose()?;
         let on_base = on_base.and_then(|files| AgentFile::read(&files, &self.id).ok());
-        let (reason, message, hint) = match (self.waiting_in(reviews), base.zip(on_base)) {
-            (Some(Summary { branch, problem: Some(problem), .. }), _) => (
+        let waiting = self.waiting_in(reviews).filter(|_| !self.is_due_despite(reviews));
+        let (reason, message, hint) = match (waiting, base.zip(on_base)) {
+            (Some(Summary { branch, state: State::Conflict, problem: Some(problem), .. }), _) => (
                 "branch_conflict",
                 format!("{branch} cannot land: {problem}"),
                 format!("run `penta review drop {}`, then propose again", text::shell_word(branch)),

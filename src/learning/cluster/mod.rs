@@ -2,12 +2,14 @@
 //! that moves it from one to the other.
 //!
 //! [`agent`] measures an agent against the [`thresholds`], and [`propose`] puts a change of stage
-//! on a review branch. [`verify`] audits recorded stages, and [`blockers`] says why a promotion is
-//! not happening. [`profile`], [`route`] and [`share`] make use of what an agent has learned.
+//! on a review branch, which [`offer`] does unasked. [`verify`] audits recorded stages, and
+//! [`blockers`] says why a promotion is not happening.
+//! [`profile`], [`route`] and [`share`] make use of what an agent has learned.
 
 mod agent;
 mod blockers;
 mod history;
+mod offer;
 mod period;
 mod profile;
 mod propose;
@@ -23,6 +25,7 @@ use serde::Serialize;
 
 pub use agent::{Agent, Shortfall};
 pub use blockers::blockers;
+pub use offer::{earned_stage, offer_promotions, supersedes};
 pub use profile::Profile;
 pub use propose::{Proposer, StageChange};
 pub use route::{Routed, route};

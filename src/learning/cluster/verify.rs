@@ -86,6 +86,10 @@ pub fn refuse_unearned(
     after: &Snapshot<'_>,
 ) -> Result<()> {
     for agent in &AgentFile::owners(after)? {
+        let path = AgentFile::path(agent);
+        if before.read(&path) == after.read(&path) {
+            continue;
+        }
         let was = AgentFile::read(before, agent).unwrap_or_default().stage;
         let Some(file) = AgentFile::read(after, agent).ok().filter(|it| it.stage > was) else {
             continue;

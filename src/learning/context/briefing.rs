@@ -2,7 +2,7 @@
 //! and what awaits review.
 //!
 //! The full list of what needs a person is in `automation::waiting`, above this layer, and is too
-//! slow for a hook. So this only names the review branches and counts the suggestions.
+//! slow for a hook. So this only counts the review branches and the suggestions, in one line.
 
 use std::collections::BTreeSet;
 
@@ -12,31 +12,42 @@ use crate::base::trace::AgentId;
 use crate::base::{Result, text};
 use crate::knowledge::memory::{AgentFile, Note, Scope, Stage};
 use crate::knowledge::skill::SuggestionState;
-use crate::store::review::{Branch, Key};
+use crate::store::review::{Key, notice};
 
 impl Builder<'_> {
-    /// Lists the permanent and retired agents, the review branches, and how many suggestions are
-    /// pending without a branch.
+    /// Lists the permanent and retired agents, and says in one line what awaits review.
     pub(super) fn briefing(&self) -> Result<Vec<Item>> {
         let agents = AgentFile::owners(self.files)?;
         let mut items: Vec<_> =
             agents.iter().filter_map(|agent| self.introduction(agent)).collect();
-        let mut undecided = self.suggestion_ids(SuggestionState::Pending);
-        for decided in [SuggestionState::Rejected, SuggestionState::Applied] {
-            undecided = &undecided - &self.suggestion_ids(decided);
-        }
-        for Branch { name, tip } in Branch::all(&self.project.repo)? {
-            undecided.retain(|id| Key::apply(id).branch() != name);
-            let title = text::line(tip.message.lines().next().unwrap_or_default(), 100);
-            let text = format!("{}: {title}", text::code(&name, 200));
-            items.push(Item::new(Section::Review, &name, &text, "a review branch"));
-        }
-        if !undecided.is_empty() {
-            let count = text::count(undecided.len(), "suggested rule");
-            let text = format!("{count}: `penta gepa pending`");
-            items.push(Item::new(Section::Review, "pending", &text, "pending suggestions"));
-        }
+        let waiting = self.what_waits()?;
+        items.extend(
+            waiting.map(|it| Item::new(Section::Review, "waiting", &it, "it awaits review")),
+        );
         Ok(items)
+    }
+
+    /// Counts the review branches, and the suggestions that have none. Returns `None` if there are
+    /// neither.
+    fn what_waits(&self) -> Result<Option<String>> {
+        let mut branches = notice::waiting_branches(&self.project.repo)?;
+        let mut undecided = self.suggestion_ids(SuggestionState::Pending);
+        for state in [SuggestionState::Rejected, SuggestionState::Applied] {
+            for id in self.suggestion_ids(state) {
+                branches.remove(Key::apply(&id).branch());
+                undecided.remove(&id);
+            }
+        }
+        undecided.retain(|id| !branches.contains(Key::apply(id).branch()));
+        let counts = [
+            (branches.len(), "review branch", "penta review list"),
+            (undecided.len(), "suggested rule", "penta gepa pending"),
+        ];
+        let describe = |&(count, noun, command): &(usize, &str, &str)| {
+            (count > 0).then(|| format!("{} (`{command}`)", text::count(count, noun)))
+        };
+        let parts: Vec<_> = counts.iter().filter_map(describe).collect();
+        Ok((!parts.is_empty()).then(|| parts.join(" and ")))
     }
 
     /// Lists the ids of the suggestions in one state, from their files' names alone.

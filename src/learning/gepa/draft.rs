@@ -8,6 +8,11 @@ use crate::base::document::Document;
 use crate::knowledge::skill::{Suggestion, SuggestionState};
 use crate::store::project::Project;
 
+/// The text of `.gepa/pending/.gitignore`. Two clones that mine one lesson write files of the same
+/// name, and git refuses to pull a committed file over an untracked one.
+const IGNORE_ALL: &str =
+    "# Pending suggestions stay in this clone. A review branch shares one with the team.\n*\n";
+
 /// A suggestion that has not been written to a file yet.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Draft {
@@ -32,9 +37,13 @@ impl Draft {
         self.file(project).map(Some)
     }
 
-    /// Writes the draft to `.gepa/pending`.
+    /// Writes the draft to `.gepa/pending`, where git ignores it.
     pub fn file(&self, project: &Project) -> Result<SuggestionFile> {
         let filed = self.as_pending()?;
+        let ignore_file = format!("{}/.gitignore", SuggestionState::Pending.folder());
+        if !project.files()?.exists(&ignore_file)? {
+            project.repo.write_file(&ignore_file, IGNORE_ALL)?;
+        }
         project.repo.write_file(&filed.path, filed.file.text())?;
         Ok(filed)
     }

@@ -39,14 +39,22 @@ pub fn mine(project: &Project) -> Result<MiningResult> {
 
 /// Does what [`mine`] does, and gives the drafts that will be written all that `effort` asks for.
 pub(super) fn mine_with(project: &Project, effort: Effort<'_>) -> Result<MiningResult> {
+    mine_among(project, &Suggestions::open(project)?, effort)
+}
+
+/// Does what [`mine_with`] does, and takes a lesson for new unless `suggestions` has it.
+pub(super) fn mine_among(
+    project: &Project,
+    suggestions: &Suggestions<'_>,
+    effort: Effort<'_>,
+) -> Result<MiningResult> {
     let (selection, runs) = material::select(project)?;
     let samples = material::read(project, &runs);
     let topics = Topics::of(project, &runs)?;
     let settings = &project.config.gepa;
     let Findings { mut lessons, mut left_out, errors, recurring, habits, kinds } =
         patterns::extract(&samples, settings);
-    let suggestions = Suggestions::open(project)?;
-    let rules = TopicRules::new(project, &suggestions, &topics, &runs);
+    let rules = TopicRules::new(project, suggestions, &topics, &runs);
     let topic_drafts = TopicDrafts { topics: &topics, rules: &rules, language: settings.language };
     let everyday = everyday_runs(&samples);
     lessons.retain(|lesson| {
@@ -68,9 +76,9 @@ pub(super) fn mine_with(project: &Project, effort: Effort<'_>) -> Result<MiningR
         ..Funnel::default()
     };
 
-    let known = Known::new(project, &suggestions);
+    let known = Known::new(project, suggestions);
     let skills = Skills::find(suggestions.reviewed_files(), &project.config)?;
-    let impacts = impact::of_adopted(project, &suggestions, &known.on_file, &runs, &samples)?;
+    let impacts = impact::of_adopted(project, suggestions, &known.on_file, &runs, &samples)?;
     let mut budget =
         Budget::new(&project.config, suggestions.reviewed_files(), &known.on_file, &impacts);
     let (mut drafts, mut with_lesson) = (Vec::<Draft>::new(), BTreeSet::new());

@@ -52,6 +52,6 @@ pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool
         mined.for_each(|suggestion| polish(project, models, suggestion));
     }
     let suggestions = drafts.iter().map(|draft| draft.file(project)).collect::<Result<_>>()?;
-    project.or_warn(due.reset(project));
+    project.or_warn(due.reset(project, false));
     Ok(Mined { suggestions, ran: true, funnel })
 }

@@ -1,4 +1,5 @@
-//! Decides when mining is due, for a scheduler that asks often. Each clone keeps its own count.
+//! Decides when mining is due, for the background process and for a scheduler that asks often. Each
+//! clone keeps its own count.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -9,10 +10,17 @@ use crate::store::project::Project;
 
 const FILE: &str = "last-mined.json";
 
+/// Mining in the background is also due once one run in this many is new. A young archive is then
+/// mined every few conversations, while that is quick and a few runs can show a new lesson.
+const YOUNG_ARCHIVE_SHARE: u64 = 5;
+
 #[derive(Serialize, Deserialize)]
 struct LastMining {
     at: Timestamp,
     runs: u64,
+    /// Whether mining in the background found more suggestions than it had room for.
+    #[serde(default)]
+    has_more: bool,
 }
 
 /// Whether mining is due, with the time of the last mining and the number of runs since then.
@@ -27,6 +35,8 @@ pub struct Due {
     due_runs: u64,
     #[serde(skip)]
     due_hours: u32,
+    #[serde(skip)]
+    has_more: bool,
 }
 
 impl Due {
@@ -44,7 +54,16 @@ impl Due {
                 >= SignedDuration::from_hours(due_hours.into())
         };
         let due = new_runs > 0 && (new_runs >= due_runs || last.as_ref().is_none_or(is_old));
-        Ok(Self { last_mined: last.map(|last| last.at), new_runs, due, runs, due_runs, due_hours })
+        let has_more = last.as_ref().is_some_and(|last| last.has_more);
+        let last_mined = last.map(|last| last.at);
+        Ok(Self { last_mined, new_runs, due, runs, due_runs, due_hours, has_more })
+    }
+
+    /// Tells whether mining is due in the background, which is sooner than for a scheduler.
+    pub fn is_due_in_background(&self, project: &Project) -> bool {
+        let has_grown = self.new_runs > 0 && self.new_runs * YOUNG_ARCHIVE_SHARE >= self.runs;
+        let can_show_a_pattern = self.runs >= project.config.gepa.min_tasks as u64;
+        can_show_a_pattern && (self.due || has_grown || self.has_more)
     }
 
     /// Says why mining is not due, or returns `None` if it is due.
@@ -56,9 +75,10 @@ impl Due {
         })
     }
 
-    /// Records that mining has just run.
-    pub fn reset(&self, project: &Project) -> Result<()> {
-        let last = LastMining { at: Timestamp::now(), runs: self.runs };
+    /// Records that mining has just run. With `has_more`, it is due again in the background as soon
+    /// as there is room.
+    pub fn reset(&self, project: &Project, has_more: bool) -> Result<()> {
+        let last = LastMining { at: Timestamp::now(), runs: self.runs, has_more };
         files::replace_json(&project.repo.local_dir().join(FILE), &last)
     }
 }

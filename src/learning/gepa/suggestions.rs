@@ -1,11 +1,12 @@
-//! Reads the suggestions in `.gepa`, and tells whether each is pending, applied or rejected.
+//! Reads the suggestions in `.gepa` and on review branches, and tells whether each is pending,
+//! applied or rejected.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{topic_explanation, wording};
+use super::{on_branch, topic_explanation, wording};
 use crate::base::document::Document;
 use crate::base::error::by_prefix;
 use crate::base::git::Snapshot;
@@ -13,7 +14,7 @@ use crate::base::{Error, Result, text};
 use crate::knowledge::skill::{self, Suggestion, SuggestionId, SuggestionState};
 use crate::store::journal::Journal;
 use crate::store::project::Project;
-use crate::store::review::{Base, Branch, Key, outcome};
+use crate::store::review::{Base, Branch, Key, outcome, teammates};
 
 /// The heading that opens the body of a suggestion's file.
 pub(super) const EVIDENCE_HEADING: &str = "# Evidence";
@@ -43,9 +44,19 @@ pub struct Suggestions<'p> {
     journal: Journal<'p>,
     /// The files of the default branch, if there is one, and then those of the work tree.
     snapshots: Vec<Snapshot<'p>>,
-    /// Each suggestion's state, and the index of the snapshot that has its file. The key is the id
-    /// in the file's name, so that an unreadable file still counts.
-    on_file: BTreeMap<String, (SuggestionState, usize)>,
+    /// Each suggestion's state, and where its file is. The key is the id in the file's name, so that
+    /// an unreadable file still counts.
+    on_file: BTreeMap<String, (SuggestionState, Source)>,
+    /// The names of the review branches that await review, including the teammates'.
+    branches: BTreeSet<String>,
+}
+
+/// The place that a suggestion's file is read from.
+enum Source {
+    /// The file is in the snapshot with this index.
+    Snapshot(usize),
+    /// The suggestion has no file in this clone, and this one was read from a branch.
+    Branch(Box<Document>),
 }
 
 impl<'p> Suggestions<'p> {
@@ -58,12 +69,65 @@ impl<'p> Suggestions<'p> {
             for (snapshot, files) in snapshots.iter().enumerate() {
                 for path in state.paths(files)? {
                     if let Some((_, id)) = SuggestionState::of(&path) {
-                        on_file.insert(id.to_owned(), (state, snapshot));
+                        on_file.insert(id.to_owned(), (state, Source::Snapshot(snapshot)));
                     }
                 }
             }
         }
-        Ok(Self { project, base, journal: Journal::open(&project.repo)?, snapshots, on_file })
+        let journal = Journal::open(&project.repo)?;
+        let mut suggestions =
+            Self { project, base, journal, snapshots, on_file, branches: BTreeSet::new() };
+        suggestions.add_those_on_branches()?;
+        Ok(suggestions)
+    }
+
+    /// Adds the suggestions that have a review branch and no file, as pending.
+    fn add_those_on_branches(&mut self) -> Result<()> {
+        let repo = &self.project.repo;
+        let Some(base) = &self.base else { return Ok(()) };
+        for (id, branch) in teammates::of_suggestions(repo, base)? {
+            if let Ok(id) = SuggestionId::try_from(id)
+                && !self.on_file.contains_key(id.as_str())
+                && let Some(Some(file)) =
+                    self.project.or_warn(on_branch::pending_file(repo, base, &branch, &id))
+            {
+                let place = (SuggestionState::Pending, Source::Branch(file.into()));
+                self.on_file.insert(id.to_string(), place);
+            }
+            self.branches.insert(branch.name);
+        }
+        Ok(())
+    }
+
+    /// Lists the id and the file's text of each suggestion that has only a review branch.
+    pub(super) fn only_on_branches(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.on_file.iter().filter_map(|(id, (_, source))| match source {
+            Source::Branch(file) => Some((id.as_str(), file.text())),
+            Source::Snapshot(_) => None,
+        })
+    }
+
+    /// Counts suggestions that have neither a file nor a branch here as rejected, so that mining
+    /// does not make them again: those in `seen`, which has their files' text by id, and those that
+    /// were decided on the remote's default branch since the last pull.
+    pub(super) fn count_as_rejected(&mut self, mut seen: BTreeMap<String, String>) -> Result<()> {
+        let remote = self.base.as_ref().and_then(|base| base.remote);
+        let files = Snapshot::of_commit(&self.project.repo, remote)?;
+        for state in [SuggestionState::Rejected, SuggestionState::Applied] {
+            for path in state.paths(&files)? {
+                if let Some((_, id)) = SuggestionState::of(&path).filter(|it| !self.contains(it.1))
+                    && let Ok(Some(file)) = Document::read(&files, &path)
+                {
+                    seen.insert(id.to_owned(), file.text().to_owned());
+                }
+            }
+        }
+        for (id, text) in seen {
+            let path = format!("{}/{id}.md", SuggestionState::Rejected.folder());
+            let source = Source::Branch(Document::parse(&path, text)?.into());
+            self.on_file.entry(id).or_insert((SuggestionState::Rejected, source));
+        }
+        Ok(())
     }
 
     /// Returns the files that a review branch would start from.
@@ -106,21 +170,18 @@ impl<'p> Suggestions<'p> {
         self.project.or_warn(is_declined) == Some(true)
     }
 
-    fn load(&self, id: &str, place: &(SuggestionState, usize)) -> Result<SuggestionFile> {
-        let filed = self.read(id, place)?;
-        Ok(SuggestionFile {
-            branch: filed.review_branch(self.project)?.map(|branch| branch.name),
-            ..filed
-        })
+    fn load(&self, id: &str, place: &(SuggestionState, Source)) -> Result<SuggestionFile> {
+        let branch = self.branches.get(Key::apply(id).branch()).cloned();
+        Ok(SuggestionFile { branch, ..self.read(id, place)? })
     }
 
-    fn read(
-        &self,
-        id: &str,
-        &(state, snapshot): &(SuggestionState, usize),
-    ) -> Result<SuggestionFile> {
+    fn read(&self, id: &str, place: &(SuggestionState, Source)) -> Result<SuggestionFile> {
+        let state = place.0;
         let path = format!("{}/{id}.md", state.folder());
-        let file = Document::read(&self.snapshots[snapshot], &path)?;
+        let file = match &place.1 {
+            Source::Snapshot(index) => Document::read(&self.snapshots[*index], &path)?,
+            Source::Branch(file) => Some(Document::clone(file)),
+        };
         let filed = SuggestionFile::new(
             state,
             file.ok_or_else(|| Error::new("this is not a file").in_file(&path))?,
@@ -160,8 +221,11 @@ impl SuggestionFile {
         })
     }
 
+    /// Finds the suggestion's review branch, here or else on the remote.
     pub(super) fn review_branch(&self, project: &Project) -> Result<Option<Branch>> {
-        Branch::named(&project.repo, Key::apply(self.suggestion.id.as_str()).branch())
+        let Some(base) = Base::look_up(&project.repo, &project.config)? else { return Ok(None) };
+        let mut branches = teammates::of_suggestions(&project.repo, &base)?;
+        Ok(branches.remove(self.suggestion.id.as_str()))
     }
 
     /// Returns the suggestion's evidence in words, or else the body of its file.

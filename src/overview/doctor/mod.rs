@@ -115,7 +115,7 @@ impl Report {
     fn list_faults(&mut self) {
         const CLEAR: &str = "once that is fixed, run `penta doctor --clear`";
         let describe = |Fault { time, host, error }: &Fault| {
-            let place = host.map_or("archiving", HookHost::name);
+            let place = host.map_or("the background", HookHost::name);
             Error::new(format!("in {place}, last at {time:.0}: {error}"))
                 .hint(error.hint.as_ref().map_or(CLEAR.into(), |hint| format!("{hint}; {CLEAR}")))
         };

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::section::{Bounded, sanitized};
 use crate::automation::waiting::{Item, Kind};
+use crate::learning::cluster;
 use crate::store::project::Project;
 use crate::store::review;
 
@@ -32,7 +33,7 @@ fn change_of(project: &Project, item: &Item) -> Option<Change> {
     if item.kind != Kind::Review {
         return None;
     }
-    let details = project.or_warn(review::show(project, &item.id))?;
+    let details = project.or_warn(review::show(project, &item.id, cluster::refuse_unearned))?;
     Some(Change {
         message: sanitized(project, &details.message),
         diff: sanitized(project, &details.diff),

@@ -24,9 +24,11 @@ pub struct Gepa {
     /// The most bytes in the section of rules in an instruction file such as AGENTS.md, which every
     /// conversation loads. 0 means no limit.
     pub max_section_bytes: usize,
-    /// The number of new runs after which `gepa run --if-due` runs.
+    /// Whether hooks start mining when it is due, which puts new rules on review branches.
+    pub background: bool,
+    /// The number of new runs after which mining is due, in the background and for `--if-due`.
     pub due_runs: u64,
-    /// The hours after which `gepa run --if-due` runs, if there is any new run.
+    /// The hours after which mining is due, if there is any new run.
     pub due_hours: u32,
     /// Whether tenants' runs may be mined into skills that everyone shares.
     pub mine_tenants: bool,
@@ -61,6 +63,7 @@ impl Default for Gepa {
             language: Language::English,
             max_rules: 15,
             max_section_bytes: 4000,
+            background: true,
             due_runs: 50,
             due_hours: 24,
             mine_tenants: false,

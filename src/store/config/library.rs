@@ -19,6 +19,8 @@ pub struct Library {
     pub journal_text: bool,
     /// Whether a person's own prompts in a main conversation may go into the journal.
     pub share_prompts: bool,
+    /// The least minutes between two automatic syncs, in a clone where a person has allowed them.
+    pub sync_minutes: u32,
     /// Rules that assign runs to other agents. The first rule that matches a run applies.
     #[serde(deserialize_with = "super::or_default")]
     pub aliases: Vec<Alias>,
@@ -47,6 +49,7 @@ impl Default for Library {
             markers: Markers::default(),
             journal_text: true,
             share_prompts: false,
+            sync_minutes: 15,
             aliases: Vec::new(),
         }
     }

@@ -22,7 +22,7 @@ const MOST_KEPT: usize = 50;
 pub struct Fault {
     /// When the fault last happened.
     pub time: Timestamp,
-    /// The host whose hook failed, or `None` for a fault in archiving.
+    /// The host whose hook failed, or `None` for a fault in archiving or other background work.
     pub host: Option<HookHost>,
     pub error: Error,
 }
@@ -46,6 +46,11 @@ pub fn faults(repo: &Repo, now: Timestamp) -> Vec<Fault> {
     faults.retain(|fault| now.duration_since(fault.time) < SHOWN_FOR);
     faults.sort_by_key(|fault| std::cmp::Reverse(fault.time));
     faults
+}
+
+/// Takes one error out of the log, once the work that met it has succeeded.
+pub fn clear_fault(repo: &Repo, error: &Error) {
+    files::remove(&state::folder(repo, "faults").join(hash::of(&[&error.to_string()]))).ok();
 }
 
 pub fn clear_faults(repo: &Repo) {

@@ -6,4 +6,4 @@
 mod log;
 pub mod state;
 
-pub use log::{Fault, clear_faults, faults, last_fired, record_fault, record_firing};
+pub use log::{Fault, clear_fault, clear_faults, faults, last_fired, record_fault, record_firing};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::base::full_name;
-use super::{Base, Branch, Edit};
+use super::{Base, Edit, teammates};
 use crate::base::files::Lock;
 use crate::base::git::{Oid, Snapshot};
 use crate::base::{Error, Result, text};
@@ -38,25 +38,28 @@ pub enum How {
     AlreadyLanded,
 }
 
-/// Lands the named review branch on the default branch, and deletes the review branch. `check` sees
-/// the default branch's files before and after the change, and can still refuse it.
-pub fn accept(
-    project: &Project,
-    name: &str,
-    check: impl FnOnce(&Snapshot<'_>, &Snapshot<'_>) -> Result<()>,
-) -> Result<Accepted> {
+/// A test that sees the default branch's files before and after a change, and can refuse the change.
+pub type Check = fn(&Project, &Snapshot<'_>, &Snapshot<'_>) -> Result<()>;
+
+/// Tells whether the default branch takes only pull requests. The work tree may be on a branch that
+/// predates `review.protected`, so the default branch's settings are read too.
+pub(super) fn is_protected(project: &Project, base: &Base) -> Result<bool> {
+    let on_base = Config::load(&base.files(&project.repo)?);
+    Ok(project.config.review.protected || on_base.is_ok_and(|(it, _)| it.review.protected))
+}
+
+/// Lands the named review branch, which may be a teammate's, unless `check` refuses it. A local
+/// review branch is then deleted.
+pub fn accept(project: &Project, name: &str, check: Check) -> Result<Accepted> {
     let repo = &project.repo;
     let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
     let base = Base::find(project)?;
-    // The work tree may be on a branch that predates `review.protected`, so the default branch's
-    // settings are read too.
-    let on_base = Config::load(&base.files(repo)?);
-    if project.config.review.protected || on_base.is_ok_and(|(it, _)| it.review.protected) {
+    if is_protected(project, &base)? {
         let error =
             Error::refusal("the default branch takes only pull requests (`review.protected`)");
         return Err(error.hint(format!("run `penta review push {}`", text::shell_word(name))));
     }
-    let branch = Branch::find(repo, name)?;
+    let branch = teammates::find(project, name)?;
     let landing = branch.landing(repo, &base)?;
     let title = branch.title(repo, &base)?;
 
@@ -70,7 +73,7 @@ pub fn accept(
     let worktree = match how {
         How::AlreadyLanded => None,
         _ => {
-            check(&base.files(repo)?, &Snapshot::of_commit(repo, Some(commit))?)?;
+            check(project, &base.files(repo)?, &Snapshot::of_commit(repo, Some(commit))?)?;
             repo.fast_forward(&full_name(&base.name), base.local, commit)?
         }
     };

@@ -7,7 +7,7 @@ use super::key::CHANGE_TRAILER;
 use super::{Base, Edits, Key, old_titles};
 use crate::base::error::by_prefix;
 use crate::base::git::{Commit, Merge, Oid, Remote, Repo, Snapshot};
-use crate::base::{Context, Error, Result};
+use crate::base::{Context, Error, Result, text};
 
 const BASE_TRAILER: &str = "Penta-Base: ";
 const OPERATION_TRAILER: &str = "Penta-Operation: ";
@@ -17,6 +17,8 @@ pub struct Branch {
     /// The branch's name without `refs/heads/`, such as `penta/stage/sql-helper`.
     pub name: String,
     pub tip: Commit,
+    /// The remote that the branch was fetched from, or `None` for a local branch.
+    pub remote: Option<String>,
 }
 
 /// The tree that the default branch would have once a review branch is accepted.
@@ -34,7 +36,9 @@ pub struct Summary {
     pub key: Key,
     pub title: String,
     pub state: State,
-    /// Why the branch cannot land, if it is in conflict.
+    /// The remote that has the branch, if it is a teammate's and this clone has only fetched it.
+    pub remote: Option<String>,
+    /// Why the branch cannot land, if it is in conflict or blocked.
     pub problem: Option<String>,
     pub commit: Oid,
     pub author: String,
@@ -51,8 +55,13 @@ pub enum State {
     Behind,
     /// A person has changed the review branch. Accepting merges it.
     Edited,
-    /// The change can be neither replayed nor merged.
+    /// The change can be neither replayed nor merged, or the evidence for it no longer holds.
     Conflict,
+    /// The branch could land, but for unfinished work where the default branch is checked out. Only
+    /// [`list`](super::list) and [`show`](super::show) look for that.
+    Blocked,
+    /// The branch could land, but the default branch takes only pull requests.
+    Protected,
     /// The default branch already has the change.
     Landed,
 }
@@ -89,12 +98,12 @@ fn trailer<'a>(commit: &'a Commit, name: &str) -> Option<&'a str> {
 impl Branch {
     /// Lists the local review branches.
     pub fn all(repo: &Repo) -> Result<Vec<Self>> {
-        Self::below(repo, "refs/heads/")
+        Self::below(repo, "refs/heads/", None)
     }
 
     /// Lists a remote's review branches, as last fetched.
     pub fn fetched(repo: &Repo, remote: &Remote) -> Result<Vec<Self>> {
-        Self::below(repo, &format!("refs/remotes/{}/", remote.name))
+        Self::below(repo, &format!("refs/remotes/{}/", remote.name), Some(&remote.name))
     }
 
     /// Finds the review branches that the user named, or lists all of them if none was named.
@@ -106,9 +115,10 @@ impl Branch {
         }
     }
 
-    fn below(repo: &Repo, prefix: &str) -> Result<Vec<Self>> {
+    fn below(repo: &Repo, prefix: &str, remote: Option<&str>) -> Result<Vec<Self>> {
         let load = |(name, tip): (String, Oid)| {
-            Ok(Self { name: name.trim_start_matches(prefix).to_owned(), tip: repo.commit(tip)? })
+            let name = name.trim_start_matches(prefix).to_owned();
+            Ok(Self { name, tip: repo.commit(tip)?, remote: remote.map(str::to_owned) })
         };
         repo.refs(&[&format!("{prefix}penta/")])?.into_iter().map(load).collect()
     }
@@ -120,7 +130,7 @@ impl Branch {
     /// Finds the local branch that has exactly the given name.
     pub fn named(repo: &Repo, name: &str) -> Result<Option<Self>> {
         let Some(tip) = repo.resolve(&full_name(name))? else { return Ok(None) };
-        Ok(Some(Self { name: name.to_owned(), tip: repo.commit(tip)? }))
+        Ok(Some(Self { name: name.to_owned(), tip: repo.commit(tip)?, remote: None }))
     }
 
     /// Returns a branch as it was at the given commit, or `None` if this clone lacks that commit.
@@ -128,7 +138,7 @@ impl Branch {
         if !repo.has_commit(tip) {
             return Ok(None);
         }
-        Ok(Some(Self { name: name.to_owned(), tip: repo.commit(tip)? }))
+        Ok(Some(Self { name: name.to_owned(), tip: repo.commit(tip)?, remote: None }))
     }
 
     /// Refuses a new branch whose name differs from another's only in letter case or Unicode form.
@@ -147,17 +157,28 @@ impl Branch {
         }
     }
 
-    /// Finds the review branch that the user means by `penta/gepa/1f3a`, `gepa/1f3a` or `1f3a`, or
-    /// by a unique start of such a name.
+    /// Finds the local review branch that the user means. See [`Self::pick`].
     pub fn find(repo: &Repo, typed: &str) -> Result<Self> {
+        Self::pick(Self::all(repo)?, typed).map_err(|error| {
+            let fetched = || repo.refs(&[&format!("refs/remotes/**/{typed}*")]);
+            if error.message.starts_with("no ") && fetched().is_ok_and(|it| !it.is_empty()) {
+                return error
+                    .hint("a remote has it; `penta review refresh` makes a local branch of it");
+            }
+            error
+        })
+    }
+
+    /// Picks the review branch that the user means by `penta/gepa/1f3a`, `gepa/1f3a` or `1f3a`, or
+    /// by a unique start of such a name.
+    pub(super) fn pick(branches: Vec<Self>, typed: &str) -> Result<Self> {
         let typed = typed.trim_start_matches("refs/heads/");
         let (skipped, wanted) = match typed.split_once('/') {
             Some(("penta", _)) => (0, typed.to_owned()),
             Some(_) => (1, typed.to_owned()),
             None if typed.contains('%') => (2, typed.to_owned()),
-            None => (2, crate::base::text::escape(typed)),
+            None => (2, text::escape(typed)),
         };
-        let branches = Self::all(repo)?;
         by_prefix(
             branches,
             |branch| branch.name.splitn(skipped + 1, '/').last().unwrap_or_default(),
@@ -165,15 +186,12 @@ impl Branch {
             "review branch",
             "penta review list",
         )
-        .map_err(|error| {
-            match repo.refs(&[&format!("refs/remotes/**/{}*", wanted.trim_start_matches("penta/"))])
-            {
-                Ok(fetched) if !fetched.is_empty() && error.message.starts_with("no ") => {
-                    error.hint("a remote has it; `penta review refresh` makes a local branch of it")
-                }
-                _ => error,
-            }
-        })
+    }
+
+    /// Returns the edits that penta recorded on the branch, even if a person has changed it since.
+    pub(super) fn recorded_edits(&self, repo: &Repo, base: &Base) -> Result<Option<Edits>> {
+        let commit = self.proposal_commit(repo, base)?;
+        Ok(trailer(&commit, OPERATION_TRAILER).and_then(|json| serde_json::from_str(json).ok()))
     }
 
     /// Returns the edits that the branch's commit records, if the branch is still exactly what they
@@ -293,8 +311,17 @@ impl Branch {
     }
 
     pub fn summary(&self, repo: &Repo, base: &Base) -> Result<Summary> {
-        let landing = self.landing(repo, base);
-        let state = match &landing {
+        self.summary_of(repo, base, &self.landing(repo, base))
+    }
+
+    /// Summarises the branch, given the result of [`Self::landing`].
+    pub(super) fn summary_of(
+        &self,
+        repo: &Repo,
+        base: &Base,
+        landing: &Result<Landing>,
+    ) -> Result<Summary> {
+        let state = match landing {
             Err(_) => State::Conflict,
             Ok(landing) if landing.tree == repo.commit(base.tip)?.tree => State::Landed,
             Ok(_) if self.is_task_result() => State::Ready,
@@ -307,7 +334,8 @@ impl Branch {
             key: self.key(repo, base)?,
             title: self.title(repo, base)?,
             state,
-            problem: landing.err().map(|error| error.to_string()),
+            remote: self.remote.clone(),
+            problem: landing.as_ref().err().map(Error::to_string),
             commit: self.tip.id,
             author: self.tip.author.clone(),
             created: self.tip.time,

@@ -11,7 +11,7 @@ use crate::base::{Context, Result, text};
 
 pub(super) const STAGE_PREFIX: &str = "penta/stage/";
 pub(super) const COMPACTION_PREFIX: &str = "penta/memory/compact";
-const SUGGESTION_PREFIX: &str = "penta/gepa/";
+pub(super) const SUGGESTION_PREFIX: &str = "penta/gepa/";
 const REPAIR_PREFIX: &str = "penta/gate/";
 
 /// The start of the line that records a [`Change`] in a commit message or a pull request.

@@ -6,6 +6,7 @@
 //!
 //! A feature calls [`propose`] with a [`Key`], which identifies the change and names its branch.
 //! [`accept`] lands a branch, [`refresh`] rebuilds one, and [`outcome`] knows what became of each.
+//! [`list`] says which can land, and includes those of [`teammates`].
 
 mod accept;
 mod base;
@@ -13,20 +14,24 @@ mod branch;
 mod edit;
 mod key;
 mod line_edit;
+mod listing;
+pub mod notice;
 mod old_titles;
 pub mod outcome;
 mod pull_request;
 mod refresh;
+pub mod teammates;
 
 use serde::Serialize;
 
-pub use accept::{How, accept};
+pub use accept::{Check, How, accept};
 pub use base::Base;
 pub use branch::{Branch, State, Summary, work_message};
 pub use edit::{Edit, Edits};
 pub use key::{Change, Key};
 pub use line_edit::LinePlace;
-pub use refresh::{Refresh, Refreshed, refresh};
+pub use listing::list;
+pub use refresh::{Refresh, Refreshed, rebuild, refresh};
 
 use crate::base::git::{Entry, Mode, Oid, Repo};
 use crate::base::{Error, Result, text};
@@ -87,17 +92,6 @@ pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Pr
     done(commit, if old.is_some() { Status::Updated } else { Status::Created })
 }
 
-/// Lists the local review branches, each with whether it can land.
-pub fn list(project: &Project) -> Result<Vec<Summary>> {
-    let branches = Branch::all(&project.repo)?;
-    if branches.is_empty() {
-        return Ok(Vec::new());
-    }
-    let base = Base::find(project)?;
-    base.warn_if_stale(project)?;
-    branches.iter().map(|branch| branch.summary(&project.repo, &base)).collect()
-}
-
 /// A review branch with its full message and its diff.
 #[derive(Debug, Serialize)]
 pub struct Details {
@@ -111,16 +105,17 @@ pub struct Details {
 }
 
 /// Finds a review branch by the name that the user typed, and gathers its details.
-pub fn show(project: &Project, name: &str) -> Result<Details> {
+pub fn show(project: &Project, name: &str, check: Check) -> Result<Details> {
     let repo = &project.repo;
     let base = Base::find(project)?;
-    let branch = Branch::find(repo, name)?;
+    let branch = teammates::find(project, name)?;
     let (from, to) = match branch.landing(repo, &base) {
         Ok(landing) => (Some(base.tip), landing.tree),
         Err(_) => (repo.merge_base(base.tip, branch.tip.id)?, branch.tip.tree),
     };
     Ok(Details {
-        summary: branch.summary(repo, &base)?,
+        summary: listing::summaries(project, &base, std::slice::from_ref(&branch), check)?
+            .remove(0),
         message: branch.description(repo, &base)?,
         diff: whole_diff(repo, repo.tree_of(from)?, to)?,
         base: base.name,
@@ -157,13 +152,17 @@ pub struct Dropped {
     pub commit: Oid,
 }
 
-/// Deletes a local review branch, and records whether its change had landed.
+/// Deletes a local review branch, and records whether its change had landed. A teammate's branch
+/// stays on the remote, and the record keeps it from being listed.
 pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
     refuse_if_checked_out(project, &branch.name)?;
     if let Some(base) = project.or_warn(Base::look_up(&project.repo, &project.config)).flatten() {
         project.or_warn(outcome::record_ending(&project.repo, &base, branch));
     }
-    project.repo.delete_ref(&branch.full_name(), branch.tip.id)?;
+    project.or_warn(notice::forget(&project.repo, &branch.name));
+    if branch.remote.is_none() {
+        project.repo.delete_ref(&branch.full_name(), branch.tip.id)?;
+    }
     Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
 }
 
@@ -195,7 +194,7 @@ pub fn drop_and_warn(project: &Project, branch: &Branch) -> Result<Dropped> {
 /// Drops a review branch that is no longer needed, unless that would lose a person's commits. A
 /// branch that is kept, or cannot be deleted, gives a warning.
 pub fn drop_unless_edited(project: &Project, branch: &Branch) -> Result<()> {
-    if !branch.is_edited_by_hand(&project.repo, &Base::find(project)?)? {
+    if branch.remote.is_some() || !branch.is_edited_by_hand(&project.repo, &Base::find(project)?)? {
         project.or_warn(drop(project, branch));
     } else {
         let warning = Error::new(format!("{} has a person's edits, so it was kept", branch.name));

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::outcome::{self, Outcome};
-use super::{Base, Branch, State};
+use super::{Base, Branch, State, outcome, teammates};
 use crate::base::Result;
 use crate::base::git::Repo;
 use crate::store::project::Project;
@@ -34,10 +33,7 @@ pub enum Refresh {
 pub fn refresh(project: &Project, names: &[String]) -> Result<Vec<Refreshed>> {
     let repo = &project.repo;
     let base = Base::find(project)?.latest(repo)?;
-    let fetched = match repo.remote(None) {
-        Ok(Some(remote)) => Branch::fetched(repo, &remote)?,
-        _ => Vec::new(),
-    };
+    let fetched = teammates::fetched(repo)?;
     for theirs in &fetched {
         follow(project, &base, theirs)?;
     }
@@ -48,7 +44,9 @@ pub fn refresh(project: &Project, names: &[String]) -> Result<Vec<Refreshed>> {
             State::Landed => (Refresh::Landed, super::drop(project, &branch).err()),
             _ if is_edited(repo, &base, &branch, theirs)? => (Refresh::Edited, None),
             State::Conflict => (Refresh::Conflict, None),
-            State::Ready | State::Edited => (Refresh::Current, None),
+            State::Ready | State::Edited | State::Blocked | State::Protected => {
+                (Refresh::Current, None)
+            }
             State::Behind => match super::refuse_if_checked_out(project, &branch.name) {
                 Ok(()) => {
                     rebuild(repo, &base, &branch)?;
@@ -74,15 +72,8 @@ fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
     let name = theirs.full_name();
     let ours = Branch::named(repo, &theirs.name)?;
     let key = theirs.key(repo, base)?;
-    let is_over = || -> Result<bool> {
-        Ok(match outcome::last_ending(repo, &key)? {
-            // A task's result is made once, but any other change that landed may be needed again.
-            Some(Outcome::Landed) => theirs.is_task_result(),
-            ending => ending == Some(Outcome::Dropped),
-        })
-    };
     let follows = match &ours {
-        None if is_over()? => false,
+        None if teammates::was_ended_here(repo, base, theirs)? => false,
         None => theirs.summary(repo, base)?.state != State::Landed,
         Some(_)
             if repo.reflog_contains(&name, theirs.tip.id)?
@@ -119,7 +110,8 @@ fn is_edited(repo: &Repo, base: &Base, ours: &Branch, theirs: Option<&Branch>) -
     Ok(false)
 }
 
-fn rebuild(repo: &Repo, base: &Base, branch: &Branch) -> Result<()> {
+/// Replays a local review branch's change on the default branch's tip, and moves the branch there.
+pub fn rebuild(repo: &Repo, base: &Base, branch: &Branch) -> Result<()> {
     let commit = branch.replay(repo, base, &branch.landing(repo, base)?)?;
     repo.move_ref(&branch.full_name(), Some(branch.tip.id), commit, "penta: refresh")
 }

@@ -1,5 +1,7 @@
-//! Tests the task queue, the watcher and pull requests.
+//! Tests the task queue, the watcher, pull requests and the work in the background.
 
+#[cfg(unix)]
+mod background;
 #[cfg(unix)]
 pub mod pull_requests;
 #[cfg(unix)]

@@ -221,14 +221,14 @@ fn without_a_working_gh_the_branch_is_pushed_for_a_person_to_open() {
 fn with_a_protected_main_nothing_lands_here_and_a_rival_branch_is_named() {
     let [one, two, _] = team();
     one.write("../home/logged-out", "");
-    for (clone, runs) in [(&one, 0..3), (&two, 3..13)] {
+    for (clone, runs) in [(&one, 3..13), (&two, 0..3)] {
         clone.import(runs::successes("a", runs));
         clone.penta(&["cluster", "promote", "a"]).ok();
     }
     two.configure("review: {protected: true}");
     two.penta(&["review", "accept", "a"]).exits(1).says("penta review push a");
     review_push(&one, &["--yes"]).ok();
-    review_push(&two, &["--yes"]).ok().says("was not pushed").says("Promote a to candidate");
+    review_push(&two, &["--yes"]).ok().says("was not pushed").says("Promote a to permanent");
 }
 
 #[test]

@@ -55,8 +55,7 @@ fn the_main_conversation_is_told_the_rules_the_team_and_what_awaits_review() {
         &[
             "--set-upstream",
             "`builder` is permanent",
-            "`penta/stage/junior`: Promote",
-            "3 suggested rules",
+            "1 review branch (`penta review list`) and 3 suggested rules",
         ],
         &["List the folder"],
     );

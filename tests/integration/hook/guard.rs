@@ -101,6 +101,7 @@ fn a_decision_is_found_in_its_ordinary_spellings() {
         "penta --trust eval run",
         "penta gate run --task x --trust",
         "penta sync origin -y",
+        "penta sync --auto",
         "penta review push --yes",
         "penta task work -yC app",
         "penta task add 'Fix it' --check=./run.sh",

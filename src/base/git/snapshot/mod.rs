@@ -40,6 +40,11 @@ impl<'r> Snapshot<'r> {
         Ok(Self { repo, base: Base::Tree(repo.tree_of(commit)?), listed: BTreeMap::new() })
     }
 
+    /// Takes a snapshot of the files of a tree that no commit has yet.
+    pub fn of_tree(repo: &'r Repo, tree: Oid) -> Self {
+        Self { repo, base: Base::Tree(Some(tree)), listed: BTreeMap::new() }
+    }
+
     /// Takes a snapshot of the work tree, including the files that a sparse checkout omits.
     pub fn of_work_tree(repo: &'r Repo) -> Result<Self> {
         let mut listed = BTreeMap::new();

@@ -113,7 +113,7 @@ impl Repo {
         Err(error)
     }
 
-    fn is_being_rebased(&self, branch: &str) -> bool {
+    pub(super) fn is_being_rebased(&self, branch: &str) -> bool {
         let linked =
             fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
         linked

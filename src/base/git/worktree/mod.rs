@@ -1,8 +1,10 @@
 //! Inspects and changes checked-out work trees. This file lists work trees and their changed files,
-//! `fast_forward` moves a checked-out branch, and `backup` undoes a move that failed.
+//! `fast_forward` moves a checked-out branch, `obstacles` tells whether it could, and `backup`
+//! undoes a move that failed.
 
 mod backup;
 mod fast_forward;
+mod obstacles;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

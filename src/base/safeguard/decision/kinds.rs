@@ -21,6 +21,8 @@ pub enum Decision {
     TrustTypedCommand,
     /// The command has `--yes`, which lets the journal go to a remote from then on.
     AgreeToPush,
+    /// The command is `penta sync --auto`, after which this clone pushes without being asked to.
+    AllowAutomaticSync,
 }
 
 impl Decision {
@@ -42,6 +44,7 @@ impl Decision {
                 Some(Self::SkipTrust)
             }
             ["task" | "eval" | "gepa", ..] if names_what_runs => Some(Self::TrustTypedCommand),
+            ["sync", ..] if arguments.has(&["--auto"]) => Some(Self::AllowAutomaticSync),
             ["sync", ..] if arguments.has(&["--fetch-only"]) => None,
             ["sync" | "review" | "task", ..] => {
                 arguments.has(&["-y", "--yes"]).then_some(Self::AgreeToPush)
@@ -61,6 +64,7 @@ impl Decision {
                 "name a check, an evaluator or a kernel, since penta then trusts it"
             }
             Self::AgreeToPush => "agree with `--yes` that the journal goes to a remote",
+            Self::AllowAutomaticSync => "allow with `--auto` that this clone pushes by itself",
         }
     }
 }
