@@ -149,6 +149,11 @@ impl Call<'_> {
         let saved = spool::save(repo, host, user, &events)?;
         record_firing(repo, host, self.payload["hook_event_name"].as_str().unwrap_or_default());
 
+        // Some hosts report every call for the log, and that needs no settings and no reply.
+        if matches!(events[..], [Event::Worked { .. }]) {
+            return Ok(());
+        }
+
         let location = repo.location();
         let is_urgent = events.iter().any(Event::is_urgent);
         let answered =

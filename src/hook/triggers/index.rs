@@ -176,9 +176,7 @@ fn subfolders(root: &Path, folder: &str) -> Vec<String> {
 
 /// Returns a rule's trigger and the rule as the index holds them, if the rule has a trigger.
 fn indexed(rule: skill::Rule) -> Option<((Occasion, String), IndexedRule)> {
-    let is_for_everyone = rule.agents.is_empty()
-        || skill::is_project_skill(&rule.target)
-        || skill::is_instruction_file(&rule.target);
+    let is_for_everyone = rule.is_for_everyone();
     let version = rule.version();
     let trigger = rule.trigger?;
     let indexed = IndexedRule {

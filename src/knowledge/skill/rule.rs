@@ -31,12 +31,15 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Tells whether an agent gets the rule. Every agent gets a rule in an instruction file or in
-    /// the project's skill, and one that a person wrote with a trigger.
+    /// Tells whether an agent gets the rule.
     pub fn is_for(&self, agent: &AgentId) -> bool {
-        self.agents.contains(agent)
-            || is_for_everyone(&self.target)
-            || (self.agents.is_empty() && self.trigger.is_some())
+        self.agents.contains(agent) || self.is_for_everyone()
+    }
+
+    /// Tells whether every agent gets the rule: it is in an instruction file or in the project's
+    /// skill, or a person wrote it with a trigger.
+    pub fn is_for_everyone(&self) -> bool {
+        is_for_everyone(&self.target) || (self.agents.is_empty() && self.trigger.is_some())
     }
 
     /// Returns the short hash that tells the wordings of one rule apart in the records of runs.

@@ -36,8 +36,8 @@ fn wait_for(repo: &Sandbox, path: &str) {
 /// Locks the index of notes, as a process that builds it does. A hook that needs context then waits
 /// until the returned file is dropped.
 fn lock_the_index(repo: &Sandbox) -> File {
-    repo.write(".git/penta/texts.lock", "");
-    let lock = File::open(repo.path(".git/penta/texts.lock")).unwrap();
+    repo.write(".git/penta/context.lock", "");
+    let lock = File::open(repo.path(".git/penta/context.lock")).unwrap();
     lock.lock().unwrap();
     lock
 }

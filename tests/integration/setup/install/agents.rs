@@ -56,16 +56,18 @@ fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
             .map(|file| hooks(&repo, file));
     assert_eq!(
         events(&claude),
-        "SessionStart PreToolUse PostToolUse SubagentStart SubagentStop StopFailure Stop SessionEnd"
+        "SessionStart UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PreCompact \
+         SubagentStart SubagentStop StopFailure Stop SessionEnd"
     );
     assert_eq!(
         events(&codex),
-        "SessionStart PreToolUse SubagentStart SubagentStop Stop SessionEnd"
+        "SessionStart UserPromptSubmit PreToolUse PostToolUse PreCompact SubagentStart \
+         SubagentStop Stop SessionEnd"
     );
     assert_eq!(
         events(&cursor),
         "sessionStart preToolUse beforeShellExecution subagentStart subagentStop postToolUse \
-         postToolUseFailure stop sessionEnd"
+         postToolUseFailure preCompact stop sessionEnd"
     );
     assert_eq!(claude["PostToolUse"][0]["matcher"], "Agent|Task");
     assert_eq!(codex["SubagentStart"][0]["hooks"][0]["additionalContextLimit"], 0);
