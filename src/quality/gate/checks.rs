@@ -30,6 +30,17 @@ pub fn refuse_name_clash(checks: &[Role], project_roles: &[&Role]) -> Result<()>
     }
 }
 
+/// Returns an error if a check command holds a secret, since the journal and findings quote it.
+pub fn refuse_secrets(project: &Project, commands: &[String]) -> Result<()> {
+    match commands.iter().position(|command| !project.redactor().secrets(command).is_empty()) {
+        Some(at) => {
+            Err(Error::new(format!("check {} holds a secret, and gates are shared", at + 1))
+                .hint("put the secret in an environment variable, and name that in single quotes"))
+        }
+        None => Ok(()),
+    }
+}
+
 /// Returns a hash that tells one list of check commands from another, or `None` for an empty list.
 pub fn hash(commands: &[String]) -> Option<String> {
     let commands: Vec<_> = commands.iter().map(String::as_str).collect();

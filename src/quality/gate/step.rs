@@ -95,7 +95,7 @@ pub struct Opening {
     /// skipped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
-    /// The commands that were given with `--check`, redacted. They are only shown, and never run.
+    /// The commands that were given with `--check`. This copy is only shown, and never run.
     #[serde(rename = "check", default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<String>,
     /// The hash of the commands that were given with `--check`, if any were.

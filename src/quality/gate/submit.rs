@@ -25,6 +25,7 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
         return Err(Error::new("a gate needs a task and a deliverable, and one of them is empty")
             .hint("give --task, and files, --diff or --answer"));
     }
+    checks::refuse_secrets(project, &submission.checks)?;
     let models = &trust::models(project)?;
     let policy = &Policy::read(project)?;
     policy.warn_of_other_roles_here(project)?;

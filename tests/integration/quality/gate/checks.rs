@@ -15,6 +15,7 @@ fn typed_checks_decide_and_each_list_of_checks_has_its_own_verdict() {
     gate(&["true"]).exits(2).says("no uncommitted work");
     repo.write("mean.py", CORRECT);
     gate(&[" "]).exits(2).says("would check nothing");
+    gate(&[&format!("login ghp_{}", "a1B2".repeat(9))]).exits(2).says("holds a secret");
 
     let unstarted = gate(&["no-such-program"]).exits(3).json();
     let passed = gate(&["grep -q max mean.py"]).ok().json();
