@@ -5,6 +5,7 @@ use anstyle::Style;
 use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::cli::page::{self, BOLD, Page};
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::knowledge::skill::{self, SuggestionState};
 use crate::learning::gepa::{self, Details, Shown};
@@ -18,12 +19,18 @@ use crate::learning::topics::evidence::Evidence;
 pub struct Args {
     /// The id of the topic or the suggestion, or the start of it
     id: String,
+    #[command(flatten)]
+    since: SinceArg,
 }
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(&gepa::show(invocation.project()?, &self.id)?, |page, shown| match shown {
-            Shown::Topic(evidence) => topic(page, evidence),
+        let shown = gepa::show(invocation.project()?, &self.id, self.since.since)?;
+        invocation.show(&shown, |page, shown| match shown {
+            Shown::Topic(evidence) => {
+                self.since.explain(page, "");
+                topic(page, evidence);
+            }
             Shown::Suggestion(details) => suggestion(page, details),
         })
     }

@@ -1,11 +1,12 @@
 //! Gathers what `penta gepa show` prints: a suggestion with its diff, or a topic's evidence.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::suggestions::{SuggestionFile, Suggestions};
-use super::{edits, material};
-use crate::base::Result;
+use super::{edits, material, period};
 use crate::base::error::by_prefix;
+use crate::base::{Error, Result};
 use crate::knowledge::skill::SuggestionState;
 use crate::learning::topics::Topics;
 use crate::learning::topics::evidence::Evidence;
@@ -30,15 +31,26 @@ pub struct Details {
     pub diff: String,
 }
 
-/// Finds a suggestion by the start of its id, or else a topic.
-pub fn show(project: &Project, id: &str) -> Result<Shown> {
+/// Finds a suggestion by the start of its id, or else a topic. With `since`, a topic's evidence is
+/// that since this time.
+pub fn show(project: &Project, id: &str, since: Option<Timestamp>) -> Result<Shown> {
     if Suggestions::open(project)?.has_id_starting_with(id) {
+        if since.is_some() {
+            let warning = Error::new("a suggestion keeps the evidence that it was made with");
+            project
+                .warn(warning.hint("--since narrows only a topic's; see `penta gepa candidates`"));
+        }
         return Ok(Shown::Suggestion(details(project, id)?.into()));
     }
     let topics = Topics::of(project, &material::select(project)?.1)?;
     let lists = "penta gepa candidates";
     let topic = by_prefix(&topics.all, |it| it.id.as_str(), id, "suggestion or topic", lists)?;
-    Ok(Shown::Topic(Evidence::of(&topics, topic).into()))
+    let recent = period::topic(topic, &topics.history, since).ok_or_else(|| {
+        Error::new(format!("the topic {} has not come up since then", topic.id))
+            .hint("give an earlier --since, or leave it out")
+    })?;
+    let conversations = period::conversations(&topics.history, since);
+    Ok(Shown::Topic(Evidence { conversations, ..Evidence::of(&topics, &recent) }.into()))
 }
 
 /// Finds a topic by the start of its id, and gathers its evidence.
