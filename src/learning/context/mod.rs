@@ -195,6 +195,7 @@ impl Builder<'_> {
             self.offer_shared_skills(knowledge, &mut offers)?;
             Ok(offers)
         })?;
+        delivered.set_aside(&mut offers);
         if self.request.agent.is_main() {
             offers.offered.extend(self.briefing()?);
         }

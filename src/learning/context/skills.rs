@@ -15,6 +15,8 @@ use crate::knowledge::skill::{self, Skills};
 /// The most passages that a context quotes from all shared skills together. The agent can read the
 /// rest in the skills' files.
 const PASSAGES: usize = 8;
+/// Why a rule, a note or a passage is left out of a context when the agent has it already.
+const LOADED_BY_HOST: &str = "the host loads its file";
 
 /// The host that an agent runs in, which gives it some rules without its context.
 #[derive(Clone, Copy)]
@@ -40,6 +42,20 @@ impl Delivery<'_> {
     }
 }
 
+impl Delivered {
+    /// Takes the notes and passages out of the offers that lie in a file which the host loads, as
+    /// when an instruction file imports the project's memory.
+    pub(super) fn set_aside(&self, offers: &mut Offers) {
+        let is_loaded =
+            |item: &mut Item| item.path.as_ref().is_some_and(|it| self.files.contains(it));
+        let mut loaded: Vec<_> = offers.rest_of_memory.extract_if(.., is_loaded).collect();
+        offers.not_offered = offers.not_offered.saturating_sub(loaded.len());
+        loaded.extend(offers.offered.extract_if(.., is_loaded));
+        let with_reason = |item| Item { reason: LOADED_BY_HOST.into(), ..item };
+        offers.loaded_by_host.extend(loaded.into_iter().map(with_reason));
+    }
+}
+
 impl Builder<'_> {
     /// Offers the adopted rules for an agent: its own before the project's, and within each group
     /// the most relevant to the task first. Rules that reach it in another way are left out.
@@ -60,7 +76,7 @@ impl Builder<'_> {
             let (list, reason) = if rule.trigger.is_some() && delivered.has_call_hooks {
                 (&mut offers.withheld, "it arrives with the call that its trigger fires on")
             } else if rule.is_in_any(self.files, &delivered.files) {
-                (&mut offers.loaded_by_host, "the host loads its file")
+                (&mut offers.loaded_by_host, LOADED_BY_HOST)
             } else if rule.agents.contains(agent) {
                 (&mut offers.offered, "adopted for this agent")
             } else {

@@ -26,6 +26,13 @@ fn the_main_conversation_gets_a_short_memory_whole_and_else_each_matching_note_o
     assert_eq!(host.told("UserPromptSubmit", "Install left-pad"), "");
     assert_contains(&repo.context("new", "Add a dependency", &[]), &["pnpm"], &["yen", "omitted"]);
 
+    // The host loads what its instruction file imports, so that is not given again.
+    repo.write(".memory/project-memory.md", "Releases go out on Tuesdays.\n");
+    repo.write("CLAUDE.md", "@.memory/project-memory.md\n");
+    let host = ClaudeSession { repo: &repo, session: "imported" };
+    assert_contains(&host.told("SessionStart", ""), &["pnpm"], &["Tuesdays", "omitted"]);
+    assert_eq!(host.told("UserPromptSubmit", "When do releases go out?"), "");
+
     repo.add_note("数据库迁移前先备份", &[]);
     for n in 0..30 {
         let note = format!("Service {n} logs{}.", " a great deal".repeat(40));
