@@ -11,6 +11,7 @@ mod cluster;
 mod completions;
 mod context;
 mod demo;
+mod digest;
 mod doctor;
 mod eval;
 mod gate;
@@ -93,6 +94,7 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Status(status::Args),
+    Digest(digest::Args),
     Report(report::Args),
     Doctor(doctor::Args),
     Demo(demo::Args),
@@ -178,6 +180,7 @@ impl Cli {
             Command::Install(args) => args.run(invocation),
             Command::Uninstall(args) => args.run(invocation),
             Command::Status(args) => args.run(invocation),
+            Command::Digest(args) => args.run(invocation),
             Command::Report(args) => args.run(invocation),
             Command::Doctor(args) => args.run(invocation),
             Command::Demo(args) => args.run(invocation),

@@ -13,8 +13,8 @@ const MORE = 100;
 /** The words that give a badge each of its colours. @type {Record<string, string[]>} */
 const TONES = {
   good: ["success", "pass", "done", "helped", "adopted"],
-  bad: ["failure", "fail", "failed", "harmed", "high", "P0", "P1"],
-  warn: ["waiting", "degraded", "blocked", "pending", "medium", "P2"],
+  bad: ["failure", "fail", "failed", "harmed", "ignored", "high", "P0", "P1"],
+  warn: ["waiting", "degraded", "blocked", "pending", "no_effect", "not_needed", "not_given", "medium", "P2"],
   calm: ["running", "queued", "scheduled"],
 };
 

@@ -5,6 +5,7 @@ export type Section<T> = { state: "read"; data: T } | { state: "off" } | { state
 export interface PageData {
   project: string;
   tenant: string | null;
+  since: string | null;
   made: string;
   last_tick: string | null;
   notices: Problem[];
@@ -100,12 +101,32 @@ export interface Lesson {
 }
 
 export interface Impact {
-  verdict: "helped" | "harmed" | "too_early";
+  verdict: "helped" | "harmed" | "ignored" | "no_effect" | "not_needed" | "not_given" | "too_early";
   reason: string;
+  applied: number;
   given: number;
+  followed: number;
+  not_followed: number;
+  followed_unknown: number;
+  cost: { before: Cost; since: Cost } | null;
   measures: Comparison[];
   together_with: string[];
-  topic?: { trend: "too_early" | "stopped" | "less_often" | "continues" };
+  topic: string | null;
+  next: NextStep[];
+}
+
+export interface Cost {
+  conversations: number;
+  came_up: number;
+  calls: number;
+  tokens: number | null;
+}
+
+export interface NextStep {
+  what: string;
+  command?: string;
+  file?: string;
+  comment?: string;
 }
 
 export interface Comparison {

@@ -1,6 +1,6 @@
 // Draws the recurring errors, and the suggestions with their evidence, diff and impact.
 
-/** @import { Comparison, Impact, Lesson, RecurringError, Side } from "./data.js" */
+/** @import { Comparison, Cost, Impact, Lesson, NextStep, RecurringError, Side } from "./data.js" */
 import {
   badge,
   count,
@@ -89,8 +89,7 @@ function lessonRow(it) {
 }
 
 /** Puts an adopted rule's verdict into words. @param {Impact} it */
-function verdictOf({ verdict, topic }) {
-  if (topic?.trend === "continues") return "still recurring";
+function verdictOf({ verdict }) {
   return verdict === "too_early" ? "too early to tell" : verdict;
 }
 
@@ -105,7 +104,7 @@ export function lessonBody({ explanation, rejected, impact, sampled, target, dif
     ...(impact ? impactOf(impact, sampled) : []),
     el("h4", "Evidence"),
     el("div", ...(explanation || "None was given.").split("\n").map(evidenceLine)),
-    el("h4", "Skill ", el("code", target)),
+    el("h4", "File ", el("code", target)),
     change && diff(change),
   ];
 }
@@ -121,17 +120,44 @@ function evidenceLine(line) {
 }
 
 /** @param {Impact} it @param {boolean} sampled */
-function impactOf({ reason, given, measures, together_with, topic }, sampled) {
-  if (topic || measures.length === 0) return [el("h4", "Impact"), el("p", `So far, ${reason}.`)];
+function impactOf(it, sampled) {
+  const { reason, given, cost, measures, together_with, topic } = it;
   const others = together_with.length > 0 ? ` The same runs got ${together_with.join(", ")}.` : "";
+  const isCompared = topic === null && given > 0;
   return [
     el("h4", "Impact"),
-    el("p", `${count(given, "run")} got it: ${reason}.`),
-    given > 0 && table(["Measure", "Without", "With", "Like for like (95%)"], measures.map(comparison)),
+    el("p", `So far, ${reason}.`),
+    given + it.applied > 0 && el("p", countsOf(it)),
+    cost &&
+      table(
+        ["Cost", "Conversations", "Calls", "Tokens"],
+        [costRow("Before", cost.before), costRow("Since", cost.since)],
+      ),
+    isCompared && table(["Measure", "Without", "With", "Like for like (95%)"], measures.map(comparison)),
+    ...it.next.map(nextStep),
     given > 0 &&
       note(`These are associations: whatever else changed at the same time is in them too.${others}`),
     sampled && note("Only the newest runs with it and without it are counted. `penta gepa impact` reads them all."),
   ];
+}
+
+/** Says how often a rule applied, was given and was followed. @param {Impact} it */
+function countsOf({ applied, given, followed, not_followed, followed_unknown }) {
+  const unknown = followed_unknown > 0 ? `, and unknown in ${number(followed_unknown)}` : "";
+  const judged = `${number(followed)} of ${number(followed + not_followed)}`;
+  return `Applied in ${count(applied, "run")}. Given in ${number(given)}. Followed in ${judged}${unknown}.`;
+}
+
+/** @param {string} side @param {Cost} cost */
+function costRow(side, { conversations, came_up, calls, tokens }) {
+  return [side, `${number(came_up)} of ${number(conversations)}`, number(calls), tokens === null ? "–" : number(tokens)];
+}
+
+/** @param {NextStep} step */
+function nextStep({ what, command, file, comment }) {
+  if (command) return el("p", `${what}: `, el("code", command));
+  const trigger = comment ? [", with ", el("code", comment), " as its line's only trigger"] : [];
+  return el("p", `${what} in `, el("code", file ?? ""), ...trigger, ".");
 }
 
 /** @param {Comparison} it */

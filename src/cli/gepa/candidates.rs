@@ -97,9 +97,12 @@ fn table(page: &mut Page, topics: &[&ListedTopic]) {
 }
 
 /// Says what else a reader should know before acting on a topic.
-fn remark(ListedTopic { topic, rule }: &ListedTopic) -> Option<String> {
+fn remark(ListedTopic { topic, rule, verdict, .. }: &ListedTopic) -> Option<String> {
     match (rule, &topic.already_said) {
-        (Some(rule), _) => Some(rule.to_string()),
+        (Some(rule), _) => Some(match verdict {
+            Some(verdict) => format!("{rule}: {}", verdict.label()),
+            None => rule.to_string(),
+        }),
         _ if topic.stopped => Some(format!("not seen since {}", page::date(topic.last_seen))),
         (None, Some(place)) if topic.contradicted.is_none() => Some(format!("said in {place}")),
         _ => None,

@@ -2,67 +2,107 @@
 
 use crate::base::stats::Effect;
 use crate::base::{Result, text};
-use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
+use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
-use crate::learning::gepa::{self, Comparison, Impact, Measure, Trend, Verdict};
+use crate::learning::gepa::{self, Comparison, Cost, Counts, Impact, Measure, NextStep, Verdict};
 
-const CAVEAT: &str =
-    "These are associations: whatever else changed at the same time is in them too.";
+const CAVEAT: &str = "These are associations: whatever else changed at the same time is in them too. \
+                      A wasted call counts as an equal share of its run's tokens.";
 
-/// Say whether adopted rules helped, harmed, or it is too early to tell
+/// Say whether adopted rules are given, are followed, and help
 ///
-/// Runs that got a rule are compared with runs of the same agents that did not. For a topic's
-/// rule, the conversations since it was adopted are compared with those before.
+/// Each rule gets a verdict: helped, harmed, ignored, no effect, not needed, not given, or too early
+/// to tell. Runs that got a rule are compared with runs of the same agents that did not. With
+/// --since, the runs from before a rule's adoption are still used for that.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta gepa impact
-  penta gepa impact 3f9a1c")]
+  penta gepa impact 3f9a1c --since 2w")]
 pub struct Args {
     /// An adopted suggestion's id, or the start of it [default: all]
     id: Option<String>,
+    #[command(flatten)]
+    since: SinceArg,
 }
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(
-            &gepa::impact(invocation.project()?, self.id.as_deref())?,
-            |page, impacts| {
-                impacts.iter().for_each(|impact| render(page, impact));
-                match impacts.len() {
-                    0 => page.next("No rule is adopted yet", "penta gepa pending"),
-                    _ => page.styled(DIM, CAVEAT),
-                };
-            },
-        )
+        let impacts =
+            gepa::impact_since(invocation.project()?, self.id.as_deref(), self.since.since)?;
+        invocation.show(&impacts, |page, impacts| {
+            impacts.iter().for_each(|impact| render(page, impact));
+            match (impacts.len(), &self.id) {
+                (0, Some(_)) => page.line("That rule has been deleted from its file."),
+                (0, None) => page.next("No rule is adopted yet", "penta gepa pending"),
+                _ => page.styled(DIM, CAVEAT),
+            };
+        })
     }
 }
 
 fn render(page: &mut Page, impact: &Impact) {
-    let (style, verdict) = match impact.verdict {
-        Verdict::Helped => (GREEN, "helped"),
-        Verdict::Harmed => (RED, "harmed"),
-        Verdict::TooEarly => (YELLOW, "too early to tell"),
+    let style = match impact.verdict {
+        Verdict::Helped => GREEN,
+        Verdict::Harmed | Verdict::Ignored => RED,
+        _ => YELLOW,
     };
-    let verdict = impact.topic.map_or(verdict.to_owned(), |since| since.trend.to_string());
     page.span(BOLD, format_args!("{}  ", impact.id))
-        .span(style, verdict)
+        .span(style, impact.verdict.label())
         .line(format_args!(": {}", impact.reason));
     page.line(text::line(&impact.rule, usize::MAX));
-    if let Some(since) = impact.topic {
-        render_topic(page, impact, since.trend);
-        return;
+    if impact.counts.given + impact.counts.applied > 0 {
+        page.line(counts_in_words(&impact.counts));
     }
-    if impact.given > 0 && !impact.measures.is_empty() {
+    if let Some(cost) = impact.cost {
         page.table(
-            ["", ">WITHOUT", ">WITH", "CHANGE, LIKE FOR LIKE (95% INTERVAL)"],
-            impact.measures.iter().map(cells),
+            ["COST", ">CONVERSATIONS", ">CALLS", ">TOKENS"],
+            [cost_cells("before", cost.before), cost_cells("since", cost.since)],
         );
     }
+    if impact.topic.is_none() && impact.counts.given > 0 {
+        comparisons(page, impact);
+    }
+    impact.next.iter().for_each(|step| next_step(page, step));
+    page.blank();
+}
+
+fn counts_in_words(counts: &Counts) -> String {
+    let Counts { applied, given, given_assumed, followed, not_followed, followed_unknown } =
+        *counts;
+    let assumed = match given_assumed {
+        0 => String::new(),
+        runs => format!(" ({} by their dates, with no hook's record)", text::number(runs)),
+    };
+    let judged = followed + not_followed;
+    let of_judged = format!("{} of {}", text::number(followed), text::number(judged));
+    let followed = match (judged, followed_unknown) {
+        (0, 1..) => "Whether it was followed is unknown".into(),
+        (_, 0) => format!("Followed in {of_judged}"),
+        (_, unknown) => {
+            format!("Followed in {of_judged}, and unknown in {}", text::number(unknown))
+        }
+    };
+    let (applied, given) = (text::count(applied, "run"), text::number(given));
+    format!("Applied in {applied}. Given in {given}{assumed}. {followed}.")
+}
+
+fn cost_cells(side: &str, cost: Cost) -> [String; 4] {
+    [
+        side.into(),
+        format!("{} of {}", text::number(cost.came_up), text::number(cost.conversations)),
+        text::number(cost.calls),
+        cost.tokens.map_or("unknown".into(), text::number),
+    ]
+}
+
+fn comparisons(page: &mut Page, impact: &Impact) {
+    page.table(
+        ["", ">WITHOUT", ">WITH", "CHANGE, LIKE FOR LIKE (95% INTERVAL)"],
+        impact.measures.iter().map(cells),
+    );
     let has_runs = |it: &Comparison| it.with.runs + it.without.runs > 0;
-    if impact.given > 0
-        && !impact.measures.is_empty()
-        && !impact.measures.iter().any(|it| it.measure == Measure::Success && has_runs(it))
-    {
+    if !impact.measures.iter().any(|it| it.measure == Measure::Success && has_runs(it)) {
         page.styled(
             DIM,
             "Inferred outcomes do not count for success: `penta library mark` sets one.",
@@ -78,28 +118,18 @@ fn render(page: &mut Page, impact: &Impact) {
             ),
         );
     }
-    if impact.verdict == Verdict::Harmed {
-        page.next("Take it out", format_args!("penta gepa revert {}", impact.id));
-    }
-    page.blank();
 }
 
-/// Prints what a topic costs each time that it comes up, and the next step if it still does.
-fn render_topic(page: &mut Page, impact: &Impact, trend: Trend) {
-    let cost = impact.measures.iter().find(|it| it.measure == Measure::CallsToRecover);
-    if let Some((since, before)) = cost.and_then(|it| it.with.mean.zip(it.without.mean)) {
-        page.styled(
-            DIM,
-            format_args!(
-                "Where it came up, it cost {since:.1} calls since, and {before:.1} before."
-            ),
-        );
-    }
-    if trend == Trend::Continues {
-        let revert = format!("penta gepa revert {}", impact.id);
-        page.next("Reword it in its skill, or take it out", revert);
-    }
-    page.blank();
+fn next_step(page: &mut Page, NextStep { what, command, file, comment }: &NextStep) {
+    let file = text::line(file.as_deref().unwrap_or_default(), usize::MAX);
+    match (command, comment) {
+        (Some(command), _) => page.next(what, command),
+        (None, None) => page.line(format_args!("{what} in {file}.")),
+        (None, Some(comment)) => {
+            page.line(format_args!("{what}: in {file}, make this its line's only trigger:"));
+            page.span(PLAIN, "  ").verbatim(CYAN, comment)
+        }
+    };
 }
 
 fn cells(it: &Comparison) -> [String; 4] {

@@ -145,20 +145,15 @@ impl<'a> Budget<'a> {
         Some(new)
     }
 
-    /// Suggests retiring the rules that did harm, and the unused rules of full skills. Each
+    /// Suggests retiring the rules that did harm, and those that nothing needs any more. Each
     /// suggestion comes with its reason.
     pub fn retirements(&self) -> Vec<(Suggestion, String)> {
         let retire = |&(old, impact): &(&Suggestion, &Impact)| {
-            let reason = match impact.verdict {
-                Verdict::Harmed => format!("Runs that got this rule did worse: {}.", impact.reason),
-                _ if impact.dormant && !self.can_hold(&old.target, &[old]) => {
-                    format!(
-                        "Its skill is full, and none of the {} runs that got this rule had a use for it.",
-                        impact.given
-                    )
-                }
-                _ => return None,
-            };
+            // Such a rule is a corrected line of a person's file, which would be wrong again without it.
+            if old.stands_in_place() && impact.verdict != Verdict::Harmed {
+                return None;
+            }
+            let reason = impact.why_retire(!self.can_hold(&old.target, &[old]))?;
             let id = retirement_id(&old.id);
             let blank = Suggestion::new(
                 id,

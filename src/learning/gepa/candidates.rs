@@ -1,16 +1,20 @@
 //! Reports a project's topics, and what mining would suggest. It writes nothing.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::funnel::Funnel;
+use super::impact::{Impact, Verdict};
 use super::mine::{MiningResult, mine};
 use super::period;
 use super::suggestions::Suggestions;
-use super::topic_rules::{RuleStatus, TopicRules, Trend};
+use super::topic_rules::{RuleStatus, TopicRules};
 use crate::base::Result;
+use crate::base::trace::RunId;
 use crate::knowledge::skill::Suggestion;
-use crate::learning::topics::{RECENT_RUNS, Topic};
+use crate::learning::topics::{History, Moment, RECENT_RUNS, Subject, Topic};
 use crate::store::project::Project;
 
 /// The output of `penta gepa candidates`.
@@ -35,17 +39,26 @@ pub struct Candidates {
 pub struct ListedTopic {
     #[serde(flatten)]
     pub topic: Topic,
+    /// The literal text that a failure's errors share, which can be its rule's trigger.
+    pub literal: Option<String>,
     pub rule: Option<RuleStatus>,
+    /// The verdict on the topic's rule, if that is adopted and still in its file.
+    pub verdict: Option<Verdict>,
+    /// The calls on which that verdict rests: by run, the position of each, from 0, in which the
+    /// topic came up.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub calls: BTreeMap<RunId, Vec<usize>>,
 }
 
 /// Mines the archive and reports what it finds, without writing any suggestion. With `since`, it
 /// lists the topics that came up since that time, and counts only those occurrences.
 pub fn candidates(project: &Project, since: Option<Timestamp>) -> Result<Candidates> {
-    let MiningResult { funnel, drafts, topics, runs, .. } = mine(project)?;
+    let MiningResult { funnel, drafts, topics, runs, impacts, .. } = mine(project)?;
     let suggestions = Suggestions::open(project)?;
     let rules = TopicRules::new(project, &suggestions, &topics, &runs);
     let to_listed = |whole: &Topic| {
-        Some(ListedTopic::new(period::topic(whole, &topics.history, since)?, rules.status(whole)))
+        let topic = period::topic(whole, &topics.history, since)?;
+        Some(ListedTopic::new(topic, rules.status(whole), &impacts, &topics.history))
     };
     let mut listed: Vec<_> = topics.all.iter().filter_map(to_listed).collect();
     let with_rejected = listed.len();
@@ -63,16 +76,32 @@ pub fn candidates(project: &Project, since: Option<Timestamp>) -> Result<Candida
 
 impl ListedTopic {
     /// Pairs a topic with its rule's status. A topic whose rule was adopted needs no action, and so
-    /// is not strong, unless it goes on as before.
-    fn new(mut topic: Topic, rule: Option<RuleStatus>) -> Self {
-        if let Some(since) = rule.as_ref().and_then(|rule| rule.since) {
-            topic.strong &= since.trend == Trend::Continues;
+    /// is not strong, unless the rule's verdict leaves it open.
+    fn new(
+        mut topic: Topic,
+        rule: Option<RuleStatus>,
+        impacts: &[Impact],
+        history: &History,
+    ) -> Self {
+        let adopted = rule.as_ref().filter(|rule| rule.is_adopted());
+        let impact = adopted.and_then(|rule| impacts.iter().find(|it| it.id == rule.id));
+        let verdict = impact.map(|it| it.verdict);
+        topic.strong &= verdict.is_none_or(Verdict::leaves_topic_open);
+        let literal = match &topic.subject {
+            Subject::Failure(failure) => failure.literal.clone(),
+            _ => None,
+        };
+        let mut calls = BTreeMap::<_, Vec<_>>::new();
+        for occurrence in topic.occurrences.iter().filter(|_| impact.is_some()) {
+            if let Moment::Call(at) = occurrence.moment {
+                calls.entry(history.runs[occurrence.run].id.clone()).or_default().push(at);
+            }
         }
-        Self { topic, rule }
+        Self { topic, literal, rule, verdict, calls }
     }
 
     /// Tells whether the topic's rule has been adopted.
     pub fn has_adopted_rule(&self) -> bool {
-        self.rule.as_ref().is_some_and(|rule| rule.since.is_some())
+        self.rule.as_ref().is_some_and(RuleStatus::is_adopted)
     }
 }

@@ -5,13 +5,14 @@ use std::collections::{BTreeSet, HashSet};
 use super::budget::Budget;
 use super::draft::Draft;
 use super::funnel::Funnel;
+use super::impact::{Impact, Rules};
 use super::known::Known;
 use super::material::{self, Sample};
 use super::patterns::{self, Advice, Findings, LeftOut, Lesson, Remedy};
 use super::suggestions::Suggestions;
 use super::topic_drafts::{Effort, TopicDrafts};
 use super::topic_rules::TopicRules;
-use super::{impact, lesson_triggers, wording};
+use super::{lesson_triggers, wording};
 use crate::base::trace::{RunId, action};
 use crate::base::{Result, safeguard};
 use crate::hosts;
@@ -29,6 +30,8 @@ pub struct MiningResult {
     pub topics: Topics,
     pub runs: Vec<RunState>,
     pub samples: Vec<Sample>,
+    /// The impact of each adopted rule.
+    pub impacts: Vec<Impact>,
 }
 
 /// Selects runs, finds their lessons and topics, and drafts a suggestion for each that is new. It
@@ -78,7 +81,9 @@ pub(super) fn mine_among(
 
     let known = Known::new(project, suggestions);
     let skills = Skills::find(suggestions.reviewed_files(), &project.config)?;
-    let impacts = impact::of_adopted(project, suggestions, &known.on_file, &runs, &samples)?;
+    let adopted = Rules::new(project, suggestions, &known.on_file, &runs)?;
+    let mut impacts = adopted.of_lessons(&samples);
+    impacts.extend(adopted.of_topics(&topics));
     let mut budget =
         Budget::new(&project.config, suggestions.reviewed_files(), &known.on_file, &impacts);
     let (mut drafts, mut with_lesson) = (Vec::<Draft>::new(), BTreeSet::new());
@@ -125,7 +130,7 @@ pub(super) fn mine_among(
         retirements.map(|(suggestion, explanation)| Draft { suggestion, explanation }),
     );
     funnel.reason = drafts.is_empty().then(|| funnel.why_none(project));
-    Ok(MiningResult { funnel, drafts, topics, runs, samples })
+    Ok(MiningResult { funnel, drafts, topics, runs, samples, impacts })
 }
 
 /// Lists the runs of everyday work: those of a host's own agents, whose outcome nobody stated.

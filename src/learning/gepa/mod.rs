@@ -18,6 +18,7 @@ mod known;
 mod lesson_triggers;
 mod material;
 mod mine;
+mod news;
 mod on_branch;
 mod patterns;
 mod period;
@@ -43,8 +44,10 @@ pub use decide::{apply, apply_blocking, apply_draft, reject_declined};
 pub use draft::Draft;
 pub use funnel::Funnel;
 pub use impact::{
-    Comparison, HarmfulRule, Impact, Measure, Verdict, harmful_rules, impact, impact_so_far,
+    Comparison, Cost, Counts, HarmfulRule, Impact, Measure, NextStep, Saved, Verdict,
+    harmful_rules, impact_since, impact_so_far,
 };
+pub use news::{News, news};
 pub use patterns::{LeftOut, Requirement};
 pub use period::stats_since;
 pub use refined::{Refined, suggest_refinements};
@@ -56,6 +59,5 @@ pub use suggest::{Request, reject_suggestion_or_topic, suggest};
 pub use suggestions::{SuggestionFile, history, pending};
 pub use survey::{Recurring, Survey};
 pub use topic_explanation::{cautions as topic_cautions, summary as topic_summary};
-pub use topic_rules::{RuleStatus, Trend};
 pub use unasked::{MAX_WAITING_RULES, mine_if_due};
 pub use wording::{cautions, in_brief};

@@ -42,7 +42,7 @@ impl Tool for List {
 }
 
 /// Turns a topic into a row of the reply, without its examples, which the evidence has.
-fn row(ListedTopic { topic, rule }: &ListedTopic) -> Value {
+fn row(ListedTopic { topic, rule, verdict, .. }: &ListedTopic) -> Value {
     json!({
         "id": topic.id,
         "kind": topic.kind,
@@ -52,6 +52,7 @@ fn row(ListedTopic { topic, rule }: &ListedTopic) -> Value {
         "last_seen": topic.last_seen,
         "wasted_calls": topic.wasted_calls,
         "already_said": topic.already_said,
+        "verdict": verdict,
         "rule": rule,
     })
 }

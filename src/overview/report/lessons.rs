@@ -53,13 +53,19 @@ pub fn all(project: &Project) -> Result<Vec<Lesson>> {
     let (mut impacts, sampled) = measured.unwrap_or_default();
     let lesson = |mut filed: SuggestionFile| {
         let rule = &mut filed.suggestion;
-        let impact = impacts.extract_if(.., |it| it.id == rule.id).next();
+        let mut impact = impacts.extract_if(.., |it| it.id == rule.id).next();
+        if let Some(impact) = &mut impact {
+            impact.rule = sanitized(project, &impact.rule);
+            for comment in impact.next.iter_mut().flat_map(|it| &mut it.comment) {
+                *comment = sanitized(project, comment);
+            }
+        }
         rule.rule = sanitized(project, &rule.rule);
         for reason in rule.rejected.iter_mut().flat_map(|it| &mut it.reason) {
             *reason = sanitized(project, reason);
         }
         Lesson {
-            impact: impact.map(|it| Impact { rule: rule.rule.clone(), ..it }),
+            impact,
             explanation: sanitized(project, &filed.to_draft().explanation),
             diff: None,
             sampled,

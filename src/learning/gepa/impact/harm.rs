@@ -30,27 +30,24 @@ pub struct HarmfulRule {
 }
 
 /// Lists the harmful rules that are still adopted, except those that a person has chosen to keep.
-/// In a large archive this reads no run, and gives the verdicts of the last measurement.
+/// In a large archive this reads no run, and gives the verdicts of the last measurement, as it
+/// always does for a topic's rule.
 pub fn harmful_rules(project: &Project) -> Result<Vec<HarmfulRule>> {
     let on_file = Suggestions::open(project)?;
     let mut adopted = on_file.list();
     adopted.retain(|(state, _)| *state == SuggestionState::Applied);
-    // A topic's rule is never found harmful, so a status does not have to look for topics.
-    if adopted.iter().all(|(_, rule)| rule.topic.is_some()) {
+    if adopted.is_empty() {
         return Ok(Vec::new());
     }
-    let mut reasons = if Cache::open(project)?.total()?.runs <= MAX_RUNS_TO_MEASURE {
+    // Looking for topics takes too long for a status, so their rules keep their last verdicts.
+    let mut reasons = saved_reasons(project);
+    if adopted.iter().any(|(_, rule)| rule.topic.is_none())
+        && Cache::open(project)?.total()?.runs <= MAX_RUNS_TO_MEASURE
+    {
         let (_, runs) = material::select(project)?;
-        reasons_in(&of_adopted(
-            project,
-            &on_file,
-            &adopted,
-            &runs,
-            &material::read(project, &runs),
-        )?)
-    } else {
-        saved_reasons(project)
-    };
+        let samples = material::read(project, &runs);
+        update(&mut reasons, &of_adopted(project, &on_file, &adopted, &runs, &samples)?);
+    }
     let mut harmful = Vec::new();
     for (_, rule) in adopted {
         let Some(reason) = reasons.remove(rule.id.as_str()) else { continue };
@@ -67,17 +64,23 @@ pub fn retirement_id(rule: &SuggestionId) -> SuggestionId {
     SuggestionId::of(&["retire", rule.as_str()])
 }
 
-/// Saves which rules did harm, given the newly measured impact of every adopted rule.
+/// Saves which rules did harm, given the newly measured impact of some adopted rules.
 pub(super) fn save(project: &Project, impacts: &[Impact]) {
-    let reasons = reasons_in(impacts);
-    if !dry_run::is_on() && reasons != saved_reasons(project) {
+    let saved = saved_reasons(project);
+    let mut reasons = saved.clone();
+    update(&mut reasons, impacts);
+    if !dry_run::is_on() && reasons != saved {
         project.or_warn(files::replace_json(&path(project), &reasons));
     }
 }
 
-fn reasons_in(impacts: &[Impact]) -> Reasons {
-    let harmful = impacts.iter().filter(|impact| impact.verdict == Verdict::Harmed);
-    harmful.map(|impact| (impact.id.to_string(), impact.reason.clone())).collect()
+fn update(reasons: &mut Reasons, impacts: &[Impact]) {
+    for Impact { id, verdict, reason, .. } in impacts {
+        match verdict {
+            Verdict::Harmed => reasons.insert(id.to_string(), reason.clone()),
+            _ => reasons.remove(id.as_str()),
+        };
+    }
 }
 
 /// Reads which adopted rules did harm when their impact was last measured. A damaged file counts as

@@ -22,7 +22,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 pub use matching::covers;
-pub use status::{Conversation, RuleStatus, Since, Trend};
+pub use status::RuleStatus;
 
 use super::draft::Draft;
 use super::suggestions::Suggestions;

@@ -62,12 +62,15 @@ const ERRORS: [(&str, &str, &str); 3] = [
     ("make dist", "error: the lock file is stale", "deps sync"),
 ];
 
-/// Simulates 90 tasks of an agent that follows the rules in its context and otherwise guesses.
-/// Imports the runs, and returns how many succeeded.
+/// Simulates 90 tasks of an agent that follows the rules that it is given, at its start or after an
+/// error, and otherwise guesses. Imports the runs, and returns how many succeeded.
 fn simulate_round(repo: &Sandbox, number: usize, records_given_context: bool) -> usize {
-    let context = repo.json(&["context", "builder"]);
-    let context_names =
-        |command: &str| context["text"].as_str().unwrap().contains(&format!("`{command}`"));
+    let history = repo.json(&["gepa", "history"]);
+    let adopted = history.as_array().unwrap().iter().filter(|it| it["status"] == "applied");
+    let (hints, at_start): (Vec<_>, Vec<_>) = adopted.partition(|it| it["trigger"].is_object());
+    let names = |rules: &[&Value], command: &str| {
+        rules.iter().any(|it| it["rule"].as_str().unwrap().contains(&format!("`{command}`")))
+    };
     let mut rng = Rng::new(number as u64);
     let mut runs = String::new();
     let mut successes = 0;
@@ -75,14 +78,17 @@ fn simulate_round(repo: &Sandbox, number: usize, records_given_context: bool) ->
         let mut steps = Steps::default();
         let (command, error, fix) = ERRORS[task % 3];
         steps.attempt(command, false, error);
-        let is_fixed = context_names(fix) || rng.chance(0.3);
+        let fires = |rule: &&Value| error.contains(rule["trigger"]["text"].as_str().unwrap());
+        let rules = [at_start.clone(), hints.iter().copied().filter(fires).collect()].concat();
+        let is_fixed = names(&rules, fix) || rng.chance(0.3);
         if is_fixed {
             steps.call(fix);
         }
         let success = steps.attempt(command, is_fixed, error)
-            && !(context_names("tests skip") && rng.chance(0.6));
+            && !(names(&rules, "tests skip") && rng.chance(0.6));
         successes += usize::from(success);
-        let given = records_given_context.then_some(&context["given"]);
+        let ids = Value::from_iter(rules.iter().map(|it| (it["id"].as_str().unwrap(), "version")));
+        let given = records_given_context.then(|| json!({"rules": ids}));
         runs += &steps.into_run(
             json!({"agent": "builder", "task": format!("{number}-{task}"), "given": given}),
             success,

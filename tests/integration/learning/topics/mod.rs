@@ -6,6 +6,7 @@ mod conversations;
 mod cures;
 mod failures;
 mod guidance;
+mod impact;
 mod instructions;
 mod listing;
 mod rules;

@@ -128,11 +128,11 @@ fn a_topics_rule_is_reviewed_adopted_measured_and_reverted() {
     assert!(repo.read(SKILL).contains(RULE));
     suggest(&repo, &topic, "Migrate first.", &[]).exits(1).says("already has the adopted rule");
 
-    repo.penta(&["gepa", "impact"]).ok().says("too early to tell: no conversation has begun since");
+    repo.penta(&["gepa", "impact"]).ok().says("too early to tell: no run has both got it");
     repo.import(smooth(100..106));
-    repo.penta(&["gepa", "impact"]).ok().says("stopped: it came up in 0 of 6 conversations");
+    repo.penta(&["gepa", "impact"]).ok().says("too early to tell").says("0 of 6");
     repo.import(failing(106..112));
-    repo.penta(&["gepa", "impact"]).ok().says("still recurring: it came up in 6 of 12");
+    repo.penta(&["gepa", "impact"]).ok().says("6 of 12").says("Followed in 6 of 6");
 
     let revert = repo.json(&["gepa", "revert", id]);
     repo.penta(&["review", "accept", revert["branch"].as_str().unwrap()]).ok();
