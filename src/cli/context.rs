@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use clap::builder::PossibleValuesParser;
+
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, Page};
 use crate::cli::{Exit, Invocation};
+use crate::hosts::HOSTS;
 use crate::knowledge::memory;
-use crate::learning::context::{self, Context, Item, Request};
+use crate::learning::context::{self, Context, Delivery, Item, Request};
 
 /// How many left-out items `--explain` names for each reason. The JSON output has all of them.
 const LISTED: usize = 10;
@@ -28,6 +31,9 @@ pub struct Args {
     /// Pass on a run's result, or an agent's latest result, as project background; repeatable
     #[arg(long, value_name = "RUN")]
     from: Vec<String>,
+    /// Leave out the rules in files that this host loads by itself, such as AGENTS.md
+    #[arg(long, value_name = "HOST", value_parser = PossibleValuesParser::new(HOSTS.iter().map(|it| it.name)))]
+    host: Option<String>,
     /// After the text, say what went in, what did not, and why
     #[arg(long)]
     explain: bool,
@@ -39,7 +45,14 @@ impl Args {
         let agent = &memory::agent_named(&project.files()?, &self.agent)?;
         let task = self.task.as_deref().unwrap_or_default();
         let request = Request { agent, task, from: &self.from, explain: self.explain };
-        invocation.show(&context::build(project, &request)?, |page, context| {
+        let built = match &self.host {
+            Some(host) => {
+                let delivery = Delivery { host, has_call_hooks: false };
+                context::build_in_host(project, &request, &[], delivery)?
+            }
+            None => context::build(project, &request)?,
+        };
+        invocation.show(&built, |page, context| {
             page.span(page::PLAIN, &context.text);
             if let Some(excluded) = &context.excluded {
                 explain(page, context, excluded);

@@ -5,7 +5,7 @@ use crate::cli::review::{proposed, what_next};
 use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
-/// Take an adopted rule out of its skill, on a review branch
+/// Take an adopted rule out of its file, on a review branch
 ///
 /// The rule's suggestion is then rejected, and is not made again.
 #[derive(clap::Args)]

@@ -80,7 +80,7 @@ fn other_topics(page: &mut Page, funnel: &Funnel) {
     let ids = |ids: &[TopicId]| Vec::from_iter(ids.iter().map(TopicId::as_str)).join(", ");
     if !topics.conflicts.is_empty() {
         page.line(format_args!(
-            "The history contradicts your instruction files in {}, which an edit there would settle: {}.",
+            "The history contradicts your instruction files in {}: {}. `penta gepa suggest TOPIC` proposes the correction.",
             text::count(topics.conflicts.len(), "topic"),
             ids(&topics.conflicts)
         ));

@@ -4,9 +4,10 @@ use crate::base::{Result, text};
 use crate::cli::page;
 use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
+use crate::knowledge::skill;
 use crate::learning::gepa;
 
-/// Count suggestions by kind and decision, and show how full the skills are
+/// Count suggestions by kind and decision, and show how full the files of rules are
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta gepa stats")]
 pub struct Args {
@@ -55,13 +56,15 @@ impl Args {
                 }
             };
             let rules = project.config.gepa.max_rules;
-            let bytes = project.config.check.budgets.skill;
+            let bytes = |path: &str| match skill::is_instruction_file(path) {
+                true => project.config.gepa.max_section_bytes,
+                false => project.config.check.budgets.skill,
+            };
             if !stats.skills.is_empty() {
-                let rows = stats
-                    .skills
-                    .iter()
-                    .map(|it| [of(it.rules, rules), of(it.bytes, bytes), it.path.clone()]);
-                page.blank().table([">RULES", ">BYTES", "SKILL"], rows);
+                let rows = stats.skills.iter().map(|it| {
+                    [of(it.rules, rules), of(it.bytes, bytes(&it.path)), it.path.clone()]
+                });
+                page.blank().table([">RULES", ">BYTES", "FILE"], rows);
             }
         })
     }

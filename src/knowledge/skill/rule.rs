@@ -178,14 +178,17 @@ impl RuleFile {
         }
         let words = text::line(&suggestion.rule, usize::MAX);
         let marked = self.marked.get(&suggestion.id).map(|&at| &self.passages[at]);
-        if let Some(passage) = marked.filter(|_| !suggestion.stands_in_place()) {
+        let is_in_place = suggestion.stands_in_place();
+        if let Some(passage) = marked.filter(|_| !is_in_place) {
             return Some((passage.text.clone(), Some(passage)));
         }
-        let says_it = |it: &&Passage| text::line(&it.text, usize::MAX).contains(&words);
-        match self.passages.iter().find(says_it).filter(|_| !words.is_empty()) {
-            Some(passage) => Some((words, Some(passage))),
-            None => Some((self.words_before(&marker(&suggestion.id))?, marked)),
+        // A rule that corrects a statement may share its line with other sentences.
+        if let Some(line) = self.words_before(&marker(&suggestion.id)) {
+            return Some((if line.ends_with(&words) { words } else { line }, marked));
         }
+        let says_it = |it: &&Passage| text::line(&it.text, usize::MAX).contains(&words);
+        let passage = self.passages.iter().find(says_it).filter(|_| !words.is_empty())?;
+        Some((if is_in_place { words } else { passage.text.clone() }, Some(passage)))
     }
 
     /// Returns the words before a marker on its line, without a bullet or a table's other cells.
@@ -193,7 +196,7 @@ impl RuleFile {
         let whole = self.document.text();
         let at = whole.find(marker).filter(|&at| !self.document.is_in_code(at))?;
         let line = whole[lines::start_of(whole, at)..at].trim();
-        let cell = if line.starts_with('|') { line.rsplit("| ").next()? } else { line };
+        let cell = if line.starts_with('|') { line.rsplit(" | ").next()? } else { line };
         let is_bullet = |word: &str| !word.contains(char::is_alphabetic) && !word.contains('`');
         let words =
             cell.split_once(' ').filter(|(first, _)| is_bullet(first)).map_or(cell, |it| it.1);

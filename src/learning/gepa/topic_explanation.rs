@@ -128,7 +128,9 @@ fn correction(suggestion: &Suggestion) -> Option<String> {
         Some(command) => format!("{} replaces {wrong}", code(command, MAX_QUOTE)),
         None => format!("This change removes {wrong}"),
     };
-    Some(format!("{place} is wrong, going by the history. {change} there."))
+    Some(format!(
+        "{place} is wrong, going by the history. {change} there, so check that nothing in it is still needed."
+    ))
 }
 
 /// Names a suggestion's trigger, and says how it did on past runs.

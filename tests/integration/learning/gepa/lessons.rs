@@ -239,3 +239,22 @@ fn if_due_waits_for_50_new_runs_or_a_day() {
     repo.write(".git/penta/last-mined.json", r#"{"at": "2020-01-01T00:00:00Z", "runs": 51}"#);
     assert!(ran() && !ran());
 }
+
+#[test]
+fn a_mined_recovery_gets_a_trigger_only_if_its_errors_text_is_seldom_met_elsewhere() {
+    let mined = |elsewhere: &str| {
+        let repo = Sandbox::empty();
+        let calls = ["make app => error: lock file 'a#' is stale", "deps sync", "make app"];
+        for agent in ["a", "b"] {
+            repo.import(each(agent, 0..6, "success", &calls));
+        }
+        repo.import(each("c", 20..23, "success", &[elsewhere]));
+        let first = &repo.json(&["gepa", "run"])["suggestions"][0];
+        json!([first["target"], first["trigger"]["text"]])
+    };
+    assert_eq!(
+        mined("make"),
+        json!([".claude/skills/project-lessons/SKILL.md", "error: lock file"])
+    );
+    assert_eq!(mined("vault open => error: lock file has no owner"), json!(["AGENTS.md", null]));
+}

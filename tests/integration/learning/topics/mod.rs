@@ -9,6 +9,7 @@ mod guidance;
 mod impact;
 mod instructions;
 mod listing;
+mod rule_files;
 mod rules;
 
 use std::ops::Range;

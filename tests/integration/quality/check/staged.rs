@@ -20,11 +20,11 @@ fn a_lost_rule_is_reported_when_only_its_skill_is_changed_or_deleted() {
     assert_eq!(finding_lines(&repo, &["--staged"]), NO_FINDINGS);
     repo.git(&["add", path]);
     for args in [&["--staged"], &[path]] {
-        assert_eq!(finding_lines(&repo, args), [".gepa/applied/x.md:4 lost-rule error"]);
+        assert_eq!(finding_lines(&repo, args), [".gepa/applied/x.md:4 lost-rule warning"]);
     }
     repo.git(&["rm", "-qf", path]);
     for args in [&["--staged"][..], &["--staged", path], &[]] {
-        assert_eq!(finding_lines(&repo, args), [".gepa/applied/x.md:5 lost-rule error"]);
+        assert_eq!(finding_lines(&repo, args), [".gepa/applied/x.md:5 lost-rule warning"]);
     }
 }
 
