@@ -7,3 +7,5 @@ pub mod pull_requests;
 #[cfg(unix)]
 pub mod task;
 mod watch;
+#[cfg(unix)]
+mod week;
