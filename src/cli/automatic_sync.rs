@@ -12,8 +12,11 @@ use crate::store::project::Project;
 /// the answer is no.
 pub fn ask(invocation: &Invocation, project: &Project, remote: &str) -> Option<Scope> {
     let mut page = Page::for_stderr();
-    page.blank().line(format_args!("penta can sync by itself from now on, {}.", when(project)));
-    page.line(format_args!("  j  pushes {} to {remote}", what(project, Scope::Journal)));
+    page.blank().line(format_args!(
+        "penta can sync with {remote} by itself from now on, {}.",
+        when(project)
+    ));
+    page.line(format_args!("  j  pushes {}", what(project, Scope::Journal)));
     page.line(format_args!("  b  pushes {}", what(project, Scope::JournalAndBranches)));
     page.line(
         "It runs your pre-push hook, and asks for no password. `penta sync --no-auto` ends it.",

@@ -1,6 +1,7 @@
 //! Syncs the journal and pushes review branches in the background, as far as a person has allowed.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use jiff::SignedDuration;
 
@@ -77,7 +78,7 @@ fn note_branches_on(repo: &Repo, remote: &Remote) -> Result<()> {
     state::write(&list_path(repo), &BTreeSet::from_iter(tips))
 }
 
-fn list_path(repo: &Repo) -> std::path::PathBuf {
+fn list_path(repo: &Repo) -> PathBuf {
     state::folder(repo, "branches-on-remote")
 }
 
