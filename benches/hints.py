@@ -4,9 +4,9 @@
     python3 benches/hints.py target/release/penta PROJECTS [--only NAME]...
 
 PROJECTS is laid out as for `topics.py`. Rules with error triggers are learned from the
-earlier half of a project's transcripts, and adopted. The shell calls of the later half
-then go through penta's hook. A hint is on its topic if the topics of the whole history,
-which know nothing of triggers, have that very call under the rule's topic.
+earlier half of a project's transcripts, and adopted. The later half's shell calls and
+failed calls then go through penta's hook. A hint is on its topic if the topics of the
+whole history, which know nothing of triggers, have that call under the rule's topic.
 """
 
 import argparse
@@ -41,6 +41,8 @@ class Rule:
 @dataclass(frozen=True)
 class Call:
     position: int
+    tool: str
+    # The shell line, which is empty for any other tool.
     command: str
     output: str
     failed: bool
@@ -94,21 +96,23 @@ def places_by_rule(project: Project) -> dict[str, set[Place]]:
     return places
 
 
-def shell_calls(project: Project, run: str) -> Iterator[Call]:
-    """List a run's shell calls that have a reply, in the order of the replies."""
+def hooked_calls(project: Project, run: str) -> Iterator[Call]:
+    """List a run's shell calls and failed calls, in the order of their replies."""
     exported = project.repo.run(project.penta, "library", "export", run).output
     rows = [json.loads(line) for line in exported.split("\n") if line]
     calls = [row for row in rows if row["type"] == "tool_call"]
-    by_id = {call.get("id"): (at, call.get("input")) for at, call in enumerate(calls)}
+    by_id = {call.get("id"): (at, call) for at, call in enumerate(calls)}
     for row in rows:
         if row["type"] in ("tool_result", "error") and row.get("id") in by_id:
-            position, given = by_id[row["id"]]
+            position, call = by_id[row["id"]]
+            given = call.get("input")
             arguments = given if isinstance(given, dict) else {}
-            command = arguments.get("command") or arguments.get("cmd")
-            if command:
-                line = command if isinstance(command, str) else " ".join(command)
-                failed = row["type"] == "error"
-                yield Call(position, line, row.get("output", ""), failed)
+            command = arguments.get("command") or arguments.get("cmd") or ""
+            line = command if isinstance(command, str) else " ".join(command)
+            failed = row["type"] == "error"
+            if line or failed:
+                tool = "Bash" if line else call["tool"]
+                yield Call(position, tool, line, row.get("output", ""), failed)
 
 
 def hook(project: Project, run: str, call: Call) -> str:
@@ -117,9 +121,9 @@ def hook(project: Project, run: str, call: Call) -> str:
         "hook_event_name": "PostToolUseFailure" if call.failed else "PostToolUse",
         "session_id": run,
         "cwd": str(project.repo.root),
-        "tool_name": "Bash",
+        "tool_name": call.tool,
         "tool_use_id": f"call-{call.position}",
-        "tool_input": {"command": call.command},
+        "tool_input": {"command": call.command} if call.command else {},
     }
     if call.failed:
         payload["error"] = call.output
@@ -135,7 +139,7 @@ def replay(
     project: Project, run: str, rules: list[Rule]
 ) -> Iterator[tuple[Rule, Call]]:
     """List the hints that a run would have got, each with its call."""
-    for call in shell_calls(project, run):
+    for call in hooked_calls(project, run):
         # Asking the hook only where a trigger's words occur saves thousands of starts.
         if any(all(it in call.output for it in rule.trigger.split()) for rule in rules):
             added = hook(project, run, call)
