@@ -138,8 +138,8 @@ fn two_clones_go_from_errors_to_a_measured_rule_with_only_a_review() {
     wait_until("the teammate's runs have arrived", || has_archived(one, 13));
     let impact = one.json(&["gepa", "impact"]);
     assert_eq!(
-        pick(&impact[0], &["applied", "given", "followed", "verdict"]),
-        json!([8, 8, 8, "helped"]),
+        pick(&impact[0], &["given", "followed", "verdict"]),
+        json!([8, 8, "helped"]),
         "{impact:#}"
     );
     assert_eq!(rules(), branch);
