@@ -58,7 +58,7 @@ pub fn latest(
 
 /// Reads a run's steps from its full trace if that is on this machine, and otherwise from the
 /// digest in the journal.
-pub fn steps(project: &Project, run: &RunState) -> Result<Vec<Step>> {
+fn steps(project: &Project, run: &RunState) -> Result<Vec<Step>> {
     match local_trace(project, &run.record) {
         Some(trace) => Ok(trace.steps),
         None => run.digest(&project.repo),

@@ -34,7 +34,7 @@ pub use identity::agent_for;
 pub use import::{Options, Progress, import, import_runs};
 pub use import_report::Imported;
 pub use in_full::read_each;
-pub use latest::{answer, latest, steps};
+pub use latest::{answer, latest};
 pub use leftovers::pages_folder;
 pub use mark::{Marked, mark, mark_by_machine, unverified};
 pub use outgoing::Outgoing;

@@ -23,6 +23,10 @@ use crate::store::config::Language;
 /// How many of a topic's most typical occurrences are compared with a lesson's error.
 const SAMPLE: usize = 20;
 
+/// A rule about a shell or a platform is suggested unasked only if its error is in one in this many
+/// conversations, or wastes a call in one in half as many.
+const SLIP_ONE_IN: usize = 8;
+
 /// How much work goes into the drafts of topics.
 #[derive(Clone, Copy, Default)]
 pub struct Effort<'a> {
@@ -83,7 +87,7 @@ impl<'a> TopicDrafts<'a> {
                 counts.conflicts.push(topic.id.clone());
             } else if let Some(place) = &topic.already_said {
                 counts.said.push(Said { rule: topic.title.clone(), already_said: place.clone() });
-            } else if self.is_routine_of_own_agents(topic) {
+            } else if self.is_routine_of_own_agents(topic) || self.is_minor_slip(topic) {
                 continue;
             } else if is_repeat {
                 counts.known += 1;
@@ -106,6 +110,14 @@ impl<'a> TopicDrafts<'a> {
         let agents = topic.occurrences.iter().map(|it| &self.topics.history.runs[it.run].agent);
         let by_own = agents.filter(|it| !hosts::is_built_in_agent(it)).count();
         topic.kind == Kind::Command && 2 * by_own > topic.occurrences.len()
+    }
+
+    /// Tells whether a topic is a well-known slip that costs too little for a rule which is not about
+    /// the project.
+    fn is_minor_slip(&self, topic: &Topic) -> bool {
+        let cost = topic.sessions.max(topic.wasted_calls / 2);
+        matches!(topic.cure, Some(Cure { fix: Fix::Known(_), .. }))
+            && cost * SLIP_ONE_IN < self.topics.history.conversations
     }
 
     /// Words a topic and checks the wording. `earlier` is the number of topics that have a draft.
@@ -134,7 +146,7 @@ fn advice(topic: &Topic) -> Vec<String> {
                 Purpose::Lint => purpose.verb().to_owned(),
                 _ => line.clone(),
             };
-            it.commands.iter().map(key).collect()
+            it.needed.iter().map(key).collect()
         }
         (_, Some(cure @ Cure { fix: Fix::Observed(observed), .. })) => {
             match observed.changes.first() {

@@ -2,7 +2,8 @@
 //!
 //! Start with [`find`]. [`history`] holds the runs in the form that topics are found in. [`failure`],
 //! [`instruction`] and [`command`] each find one kind of [`topic`]. [`cure`] works out what cleared
-//! a failure, [`guidance`] compares topics with the project's instruction files, and [`rank`] puts
+//! a failure, [`guidance`] compares topics with the project's instruction files, `overlap` leaves one
+//! strong topic for each command, and [`rank`] puts
 //! the best first. [`evidence`] gathers what the history shows about one topic.
 
 pub mod command;
@@ -12,6 +13,7 @@ pub mod failure;
 pub mod guidance;
 pub mod history;
 pub mod instruction;
+mod overlap;
 mod rank;
 mod topic;
 
@@ -86,6 +88,7 @@ pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
     topics.extend(commands);
     guidance.compare(&mut topics, history);
     command::yield_to_failures(&mut topics);
+    overlap::keep_best(&mut topics);
     rank::sort(&mut topics, history);
     topics
 }

@@ -105,7 +105,7 @@ const CLOSING: &[&str] = &[
 const SUMMARY: &[&str] = &[
     r"Found [1-9]\d* errors?(?:\.|$| in | and | \(\d+ fixed, [1-9])|Found \d+ warnings? and [1-9]\d* errors?",
     r"(?:✖|×) (?:\d+ problems?|Some (?:errors|warnings) were emitted)|ESLint found too many warnings",
-    r"[1-9]\d* issues?:$|\* [a-z][a-z0-9]+: [1-9]\d*$|[1-9]\d* errors?(?:$|, \d+ warnings?| found)|[1-9]\d* Error\(s\)",
+    r"[1-9]\d* issues?(?::$| found\.)|\* [a-z][a-z0-9]+: [1-9]\d*$|[1-9]\d* errors?(?:$|, \d+ warnings?| found)|[1-9]\d* Error\(s\)",
     r"(?:\d+ warnings? and )?[1-9]\d* errors? generated|svelte-check found [1-9]|- [1-9]\d* errors?$|(?:webpack .*)?compiled with [1-9]\d* errors?",
     r"\w+: [1-9]\d* errors?(?:, \d+ warnings?| in \d+ files?)|Summary: [1-9]\d* error",
     r"\d+ files? would be reformatted|Oh no! |\d+ files? inspected, [1-9]\d* offenses? detected",
@@ -176,7 +176,7 @@ const DIAGNOSTIC: &[&str] = &[
     // A module or a test that cannot be found, and bad options.
     r"(?:[Ee]rror(?: \[\w+\])?: )Cannot find (?:module|package) |\S*python[\d.]*: (?:No module named|can't open file)|.*cannot load such file -- ",
     r"No tests? (?:files )?found, exiting with code 1|ERROR: (?:file or directory )?not found: |\S+: error: (?:unrecognized arguments|argument |the following arguments)",
-    r"(?:[Ee]rror: )?(?:[Uu]nknown (?:shorthand )?(?:flag|command|option|subcommand):? ['\x22`-]|flag provided but not defined)|error: (?:unrecognized subcommand|unexpected argument)",
+    r"(?:[Ee]rror: )?(?:[Uu]n(?:known|recognized) (?:shorthand )?(?:flag|command|option|subcommand):? ['\x22`-]|flag provided but not defined)|error: (?:unrecognized subcommand|unexpected argument)",
     // Shells.
     r"(?:\(eval\)|(?:\S*/)?(?:ba|z|da)?sh|\S+\.sh|env)(?::\w+)?(?::\d+)?: .*(?:not found|[Nn]o such file or directory|[Pp]ermission denied|no matches found|bad (?:substitution|interpreter|pattern)|(?:[Ss]yntax|parse) error|unexpected EOF|unmatched|unbound variable|cannot execute|read-only variable|unknown file attribute|Segmentation fault|Killed)",
     r".* is not recognized as (?:an internal or external command|(?:the|a) name of a cmdlet)|Segmentation fault",

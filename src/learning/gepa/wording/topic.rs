@@ -1,23 +1,24 @@
 //! Words a topic as a rule. Where it can, the rule prevents the failure, and gives the error as its
 //! reason.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{chinese, code, english};
+use crate::base::text;
 use crate::base::trace::failure::{CheckKind, check_kind};
 use crate::base::trace::quote;
 use crate::base::trace::response::Response;
-use crate::base::trace::signature::MASK;
 use crate::learning::gepa::patterns::{Advice, Remedy};
 use crate::learning::topics::cure::{Absent, Fix, Observed, Sort};
-use crate::learning::topics::failure::Failure;
+use crate::learning::topics::failure::{Class, Failure, gist};
 use crate::learning::topics::{Subject, Topic};
 use crate::store::config::Language;
 
-/// The fewest characters of a literal text that can stand for its error in a rule.
-const MIN_LITERAL: usize = 12;
-/// The most characters of an error that a rule quotes if it can help it.
-const MAX_ERROR: usize = 80;
-/// The words that are left hanging at the end of an error when a path or a name is cut off.
-const HANGING: [&str; 7] = [" in", " from", " at", " for", " to", " on", " of"];
+/// The example of a quoted pattern that is given if the history has no option with one.
+const QUOTED_PATTERN: &str = "find . -name '*.txt'";
 
 /// A rule in penta's own words.
 #[derive(Debug, Clone)]
@@ -61,7 +62,14 @@ pub fn of_topic(topic: &Topic, language: Language) -> Result<Wording, &'static s
         Fix::Known(errors) => errors.len() == 1,
         Fix::Observed(_) | Fix::Absent(_) => true,
     };
-    let on_error = failure.literal.clone().filter(|_| has_one_error);
+    let (rule, trigger) = match &cure.fix {
+        Fix::Known(errors) => (
+            rule.replace("{example}", &quoted_pattern(topic)),
+            errors.first().and_then(|it| it.trigger.clone()),
+        ),
+        _ => (rule, None),
+    };
+    let on_error = trigger.or(failure.literal.clone()).filter(|_| has_one_error);
     Ok(Wording { rule, on_error })
 }
 
@@ -73,8 +81,18 @@ fn observed(
     failure: &Failure,
     language: Language,
 ) -> Option<String> {
-    let error = error_in_brief(failure);
+    let error = quote::error(gist(&failure.error));
     let first = cure.changes.first()?;
+    // A sandbox gives the same error for whatever it refuses, so the error is no use as a condition.
+    if let (Response::Variable(name), Class::Sandbox) = (first, failure.class)
+        && !name.contains('=')
+    {
+        let names = Vec::from_iter(cure.changes.iter().map(|it| it.subject().to_owned()));
+        return Some(match language {
+            Language::English => english::writable_folder(&names),
+            Language::Chinese => chinese::writable_folder(&names),
+        });
+    }
     let is_safe_always = match first {
         Response::Step(step) => match check_kind(step.name()) {
             Some(CheckKind::Install) => true,
@@ -115,17 +133,14 @@ fn observed(
     quoted.map(|_| super::rule(&advice, language))
 }
 
-/// Quotes a failure's error by its literal text. A long error is quoted from a colon on, since its
-/// cause stands at the end, behind the names of exceptions.
-fn error_in_brief(failure: &Failure) -> String {
-    let literal = failure.literal.as_deref().filter(|it| it.chars().count() >= MIN_LITERAL);
-    let error = literal.unwrap_or(&failure.error);
-    let mut quoted = quote::error(error);
-    if quoted.chars().count() > MAX_ERROR && quoted.ends_with(MASK) {
-        let ends = error.match_indices(": ").map(|(at, colon)| &error[at + colon.len()..]);
-        let mut fitting = ends.filter(|it| (MIN_LITERAL..=MAX_ERROR).contains(&it.chars().count()));
-        quoted = fitting.next().map_or(quoted, quote::error);
+/// Returns the option that a topic's calls most often gave an unquoted pattern, with quotes.
+fn quoted_pattern(topic: &Topic) -> String {
+    static OPTION: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r": (--[a-z-]{1,20})=(\*[.a-z_]{1,20}) "));
+    let mut counts = BTreeMap::<_, usize>::new();
+    for found in topic.occurrences.iter().filter_map(|it| OPTION.captures(&it.quote)) {
+        *counts.entry(format!("{}='{}'", &found[1], &found[2])).or_default() += 1;
     }
-    let quoted = quoted.trim_end_matches(" \"").trim_end_matches(" '");
-    HANGING.iter().find_map(|word| quoted.strip_suffix(word)).unwrap_or(quoted).to_owned()
+    let commonest = counts.iter().max_by_key(|(_, count)| **count);
+    code(commonest.map_or(QUOTED_PATTERN, |(option, _)| option))
 }

@@ -89,7 +89,19 @@ pub fn task_of(words: &[String]) -> Option<Task> {
         return None;
     }
     let routine = (0..words.len()).find_map(|at| routine_at(words, at));
-    routine.or_else(|| check(words)).or_else(|| own_task(words))
+    routine.or_else(|| check(words)).or_else(|| own_task(words)).or_else(|| defined_task(words))
+}
+
+/// Recognises any task of a runner that has only the project's tasks, as in `invoke docs`.
+fn defined_task(words: &[String]) -> Option<Task> {
+    let at = words.iter().take(3).position(|it| has(vocabulary::PROJECT_TASK_RUNNERS, it))?;
+    let is_name = |it: &&String| !it.starts_with('-') && !it.contains(['/', '.', ' ', '=']);
+    let names: Vec<_> = words[at + 1..].iter().take(2).take_while(is_name).collect();
+    let last = names.last().filter(|it| !has(vocabulary::DESCRIBING, it))?;
+    let releases = mentions(last, vocabulary::RELEASING_TASKS).then_some(Purpose::Release);
+    let purpose = kind_of_task(last).map(|kind| purpose_of(kind, last)).or(releases);
+    let is_task = is_launcher(&words[..at]) && !mentions(last, vocabulary::STARTING_TASKS);
+    is_task.then_some(Task { purpose, length: at + 1 + names.len() })
 }
 
 /// Recognises code generation, a migration or a release by the word at `at`.

@@ -34,7 +34,9 @@ impl<'a> Evidence<'a> {
             (Job::Separate(Purpose::Install) | Job::Occasional(Purpose::Install), _) => strong,
             (Job::Occasional(_), [only]) if only.conversations.len() < MIN_OCCASIONAL => false,
             // A task runner's own subcommands, such as `version`, look like tasks of unknown purpose.
-            (Job::Occasional(Purpose::Other), [only]) => strong || only.name.contains(['/', '.']),
+            (Job::Occasional(Purpose::Other), [only]) => {
+                strong || only.name.contains(['/', '.', ':']) || only.name.split(' ').count() > 2
+            }
             (_, all) => strong || all.iter().any(|it| !it.is_default),
         };
         if !is_listed {
@@ -52,7 +54,12 @@ impl<'a> Evidence<'a> {
             Job::Occasional(_) => OCCASIONAL_WEIGHT,
             _ => OTHER_WEIGHT,
         };
+        let mut needed: Vec<_> = commands.iter().filter(|it| it.is_news(&commands)).collect();
+        if needed.is_empty() {
+            needed = commands.iter().collect();
+        }
         let subject = ProjectCommand {
+            needed: needed.iter().map(|it| (it.usage.purpose, it.usage.line.clone())).collect(),
             commands: routine.commands.iter().map(|it| (it.purpose, it.line.clone())).collect(),
             before_commit: routine.job == Job::Checks && self.comes_before_commits(routine),
             rests_on: wrong_tries(&commands),

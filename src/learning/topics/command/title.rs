@@ -1,7 +1,7 @@
 //! Writes the title of a command topic.
 
 use super::routine::{Job, Routine};
-use super::worth::{Assessed, Worth};
+use super::worth::Assessed;
 use crate::base::text;
 
 /// The most bytes of one command in a title.
@@ -13,23 +13,22 @@ pub fn of(routine: &Routine<'_>, commands: &[Assessed<'_>], before_commit: bool)
     if let [only] = commands {
         return format!("To {}, agents run {}", only.usage.purpose.verb(), code(&only.usage.line));
     }
+    // Where the files give some of the commands, the news is in the others.
+    if let Some(it) = commands.iter().find(|it| it.is_news(commands)) {
+        let (verb, line) = (it.usage.purpose.verb(), code(&it.usage.line));
+        return format!("Agents use {line} to {verb}, but no instruction file mentions it");
+    }
     let in_folder = commands.iter().filter_map(|it| it.usage.spellings.first());
     let list = in_folder.map(|line| code(line)).collect::<Vec<_>>().join(", then ");
     let place = match routine.folder {
         "" => String::new(),
         folder => format!(" in {}", code(folder)),
     };
-    let title = match routine.job {
+    match routine.job {
         Job::Checks if before_commit => format!("The checks before a commit{place} are {list}"),
         Job::Checks => format!("The usual checks{place} are {list}"),
         Job::Separate(purpose) | Job::Occasional(purpose) => {
             format!("To {}{place}, agents run {list}", purpose.verb())
         }
-    };
-    // Where the files give some of the commands, the news is in the others.
-    let missing = commands.iter().find(|it| it.said.is_none() && it.worth != Worth::Nothing);
-    match missing.filter(|_| commands.iter().any(|it| it.said.is_some())) {
-        Some(it) => format!("{title}; no instruction file gives {}", code(&it.usage.line)),
-        None => title,
     }
 }

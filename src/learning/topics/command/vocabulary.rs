@@ -7,7 +7,8 @@ pub const GENERATING_TASKS: &str = "bindgen bindings codegen gen generate mocks 
 /// The words in the name of a task or script that changes a database's schema.
 pub const MIGRATING_TASKS: &str = "ef makemigrations migrate migration migrations";
 /// The words in the name of a task or script that makes a release.
-pub const RELEASING_TASKS: &str = "bump changeset changesets deploy publish release testflight";
+pub const RELEASING_TASKS: &str =
+    "bump changeset changesets deploy publish release ship testflight";
 
 /// The programs that generate code.
 pub const GENERATORS: &str = "build_runner controller-gen graphql-codegen gqlgen mockery mockgen \
@@ -21,11 +22,13 @@ pub const RELEASERS: &str = "bump-my-version bump2version bumpversion changeset 
 /// The programs that are no checks, and whose subcommand says what they do.
 pub const OTHER_TASK_RUNNERS: &str = "atlas console diesel firebase fly flyctl hanami knex melos \
     netlify prisma sequelize sequelize-cli sqlx supabase tuist typeorm vercel wrangler xtask";
+/// The programs that only run the tasks which a project defines for them.
+pub const PROJECT_TASK_RUNNERS: &str = "doit fastlane inv invoke melos poe";
 /// The programs whose `generate` starts a new source file, which is no routine.
 pub const SCAFFOLDERS: &str = "hanami nest ng nx rails turbo";
 /// The subcommands that only print what a tool knows.
 pub const DESCRIBING: &str =
-    "check current heads help history info list ls show status version view";
+    "check current heads help history info lanes list ls show status version view";
 
 /// The words in the name of a program or task that checks types.
 pub const TYPE_CHECKS: &str = "basedpyright dialyzer mypy pyre pyright srb steep tsc tsgo ty type \

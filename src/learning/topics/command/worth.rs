@@ -49,6 +49,16 @@ pub enum Worth {
     SavesLooking,
 }
 
+impl Assessed<'_> {
+    /// Tells whether this command is worth a rule and is what the instruction files leave out of a
+    /// routine whose other commands they give.
+    pub fn is_news(&self, routine: &[Self]) -> bool {
+        self.said.is_none()
+            && self.worth != Worth::Nothing
+            && routine.iter().any(|it| it.said.is_some())
+    }
+}
+
 impl<'a> Evidence<'a> {
     pub fn assess(&self, usage: &'a Usage<'a>, job: Job) -> Assessed<'a> {
         // The project's main command fails when the code is wrong, and agents then try lesser ones.

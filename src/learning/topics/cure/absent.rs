@@ -4,19 +4,21 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::trial::WINDOW;
 use super::{Absent, Cure, Failed, Fix, Sort, usual};
 use crate::base::text;
 use crate::base::trace::response::Response;
 use crate::base::trace::signature::MASK;
 use crate::base::trace::{quote, shell, wrappers};
 use crate::hosts::{self, ToolError};
+use crate::learning::topics::History;
 
 /// How many bytes at the start of an output are searched for a complaint about a name.
 const OPENING: usize = 2000;
 
 /// Returns the cure for a failure in which most conversations used the same name that does not
 /// exist. `observed` is what they then changed, if they agree on that.
-pub fn find(failed: &[Failed<'_>], observed: Option<&Cure>) -> Option<Cure> {
+pub fn find(failed: &[Failed<'_>], observed: Option<&Cure>, history: &History) -> Option<Cure> {
     let seen = failed.iter().filter_map(|it| Some((it.conversation, complaint(it)?)));
     let (sort, name) = usual::value(seen, usual::count(failed.iter().map(|it| it.conversation)))?;
     let instead = match observed.map(|it| &it.fix) {
@@ -30,6 +32,8 @@ pub fn find(failed: &[Failed<'_>], observed: Option<&Cure>) -> Option<Cure> {
         },
         _ => None,
     };
+    let instead =
+        instead.or_else(|| by_hand(&name, failed, history).filter(|_| sort == Sort::Skill));
     // Whether a script exists depends on the folder, unless agents went on to use another.
     if matches!(sort, Sort::TaskOf(_)) && instead.is_none() {
         return None;
@@ -39,6 +43,17 @@ pub fn find(failed: &[Failed<'_>], observed: Option<&Cure>) -> Option<Cure> {
         Some(observed) => Cure { fix, ..observed.clone() },
         None => Cure::untried(fix),
     })
+}
+
+/// Returns the command with a missing skill's name that most conversations went on to run.
+fn by_hand(skill: &str, failed: &[Failed<'_>], history: &History) -> Option<String> {
+    let seen = failed.iter().filter_map(|it| {
+        let later = history.runs[it.place.0].calls[it.place.1 + 1..].iter().take(WINDOW);
+        let commands = later.filter_map(|it| it.shell_line.as_deref()).flat_map(shell::split);
+        let mut names = commands.map(|it| usual::name_in(wrappers::split_prefix(&it.words).1));
+        Some((it.conversation, names.find(|name| name.split(' ').any(|word| word == skill))?))
+    });
+    quote::action(&usual::value(seen, usual::count(failed.iter().map(|it| it.conversation)))?)
 }
 
 /// Returns the name that a failed call's output says does not exist, if the call did use that name.

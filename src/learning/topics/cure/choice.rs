@@ -111,14 +111,15 @@ impl Candidate<'_, '_> {
             && 3 * worked >= 2 * count(self.tried.iter().copied())
     }
 
-    /// Tells whether this change is a part of the same cure as `first`: another step or variable
+    /// Tells whether this change is a part of the same cure as `first`: another step, option or
+    /// variable
     /// that mostly went with it, or the right shape of another URL.
     fn belongs_with(&self, first: &Self) -> bool {
         let together = self.worked_in.intersection(&first.worked_in).count();
         discriminant(self.change) == discriminant(first.change)
             && match self.change {
                 Response::Reshape(..) => true,
-                Response::Step(_) | Response::Variable(_) => {
+                Response::Step(_) | Response::Variable(_) | Response::With(_) => {
                     3 * together >= 2 * first.worked_in.len()
                 }
                 _ => false,

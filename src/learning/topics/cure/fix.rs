@@ -1,5 +1,7 @@
 //! Defines a cure, and says it in a few words.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::base::text;
@@ -56,6 +58,8 @@ pub struct Observed {
 #[serde(deny_unknown_fields)]
 pub struct Known {
     pub(super) error: String,
+    pub title: String,
+    pub trigger: Option<String>,
     pub action: String,
     pub brief: String,
     pub english: String,
@@ -97,6 +101,8 @@ pub struct Linter {
     pub fixer: Option<String>,
     /// The rules that are broken most often, the commonest first.
     pub rules: Vec<String>,
+    /// What the findings of some of those rules say, by the rule's name.
+    pub messages: BTreeMap<String, String>,
 }
 
 impl Cure {
@@ -120,6 +126,10 @@ impl Cure {
     pub fn in_brief(&self) -> String {
         let action = code(&self.action());
         match &self.fix {
+            Fix::Observed(it) if matches!(it.changes[..], [Response::With(_), _]) => {
+                let options = it.changes.iter().map(|it| code(it.subject()));
+                format!("pass {}", Vec::from_iter(options).join(" and "))
+            }
             Fix::Observed(it) => Vec::from_iter(it.changes.iter().map(in_brief)).join(", and "),
             Fix::Known(it) => Vec::from_iter(it.iter().map(|it| it.brief.as_str())).join(", "),
             Fix::Absent(Absent { instead: Some(_), .. }) => format!("use {action}"),
@@ -146,7 +156,7 @@ fn in_brief(change: &Response) -> String {
     match change {
         Response::Repeat => "try again".into(),
         Response::Step(_) | Response::After(_) => format!("run {subject} first"),
-        Response::With(_) => format!("add {subject}"),
+        Response::With(_) => format!("pass {subject}"),
         Response::Without(_) | Response::Unwrapped(_) => format!("drop {subject}"),
         Response::Swap(..) | Response::Reshape(..) | Response::Instead(_) => {
             format!("use {subject}")

@@ -21,8 +21,8 @@ struct Table {
 }
 
 /// Lists the known errors that recur in a topic, the commonest first, if they account for half of
-/// its conversations.
-pub fn find(topic: &Topic, history: &History) -> Option<Vec<&'static Known>> {
+/// its conversations. `error` is what the topic's errors share.
+pub fn find(topic: &Topic, error: &str, history: &History) -> Option<Vec<&'static Known>> {
     static TABLE: LazyLock<(Vec<Known>, RegexSet)> = LazyLock::new(|| {
         const TESTED: &str = "the tests read the known errors";
         let fields = document::plain_yaml(include_str!("known.yaml")).expect(TESTED);
@@ -31,6 +31,9 @@ pub fn find(topic: &Topic, history: &History) -> Option<Vec<&'static Known>> {
         (errors, patterns)
     });
     let (errors, patterns) = &*TABLE;
+    if let Some(known) = errors.iter().find(|it| it.error == error) {
+        return Some(vec![known]);
+    }
     let sample = &topic.occurrences[..topic.occurrences.len().min(SAMPLE)];
     let conversation = |it: &Occurrence| history.runs[it.run].conversation;
     let first_match =

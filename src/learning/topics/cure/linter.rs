@@ -4,6 +4,7 @@ use super::trial::WINDOW;
 use super::{Cure, Failed, Fix, Linter, usual};
 use crate::base::trace::action::{Action, Effect, Style};
 use crate::base::trace::failure::{CheckKind, check_kind};
+use crate::base::trace::signature::MASK;
 use crate::base::trace::{quote, shell};
 use crate::learning::topics::failure::{Class, Failure};
 use crate::learning::topics::history::PastCall;
@@ -21,7 +22,11 @@ const REPORTING: [&str; 10] =
 /// Returns the cure for a linter's findings, if there is a fixer or there are rules to name.
 pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Option<Cure> {
     let checks = failed.iter().map(|it| (it.conversation, &it.call.action));
-    let check = commonest(checks.filter(|(_, it)| is_check(it) && !is_fixer(it)).collect());
+    let checks: Vec<_> = checks.filter(|(_, it)| is_check(it) && !is_fixer(it)).collect();
+    // The project's own task has the linter's version and settings.
+    let is_task = |(_, it): &(usize, &Action)| it.head.ends_with(" lint");
+    let check = commonest(checks.iter().copied().filter(is_task).collect());
+    let check = check.or_else(|| commonest(checks)).filter(|it| !it.contains(MASK));
 
     let fixed: Vec<_> = failed.iter().filter_map(|it| fixer_after(it, history)).collect();
     let conversations = usual::count(fixed.iter().map(|it| it.0));
@@ -33,11 +38,14 @@ pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Opti
     let rules: Vec<_> = failure.rules.iter().take(MAX_RULES).map(|it| quote::command(it)).collect();
     let names_rules = failure.class == Class::Lint && !rules.is_empty();
     let tried = if fixer.is_some() { fixed.len() } else { 0 };
+    let mut messages = failure.messages.clone();
+    messages.retain(|_, message| quote::error(message) == *message);
+    let name = failure.linter.clone();
     (fixer.is_some() || names_rules).then(|| Cure {
         tried,
         worked: tried,
         conversations: conversations.min(tried),
-        ..Cure::untried(Fix::Linter(Linter { name: failure.linter.clone(), check, fixer, rules }))
+        ..Cure::untried(Fix::Linter(Linter { name, check, fixer, rules, messages }))
     })
 }
 

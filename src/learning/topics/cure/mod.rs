@@ -34,6 +34,10 @@ const MAX_TITLE: usize = 300;
 /// In how many conversations a cure must have worked to make its topic strong, whatever the error.
 const PROVEN: usize = 4;
 
+/// A well-known slip that costs a call or so is strong only in at least one in this many
+/// conversations.
+const COMMON_ONE_IN: usize = 15;
+
 /// One failed call of a topic.
 #[derive(Clone, Copy)]
 struct Failed<'h> {
@@ -51,13 +55,27 @@ pub fn add_to(topics: &mut [Topic], history: &History) {
     topics.par_iter_mut().for_each(|topic| topic.cure = find(topic, history, &folders));
     linter::leave_fixers_to_formats(topics);
     for topic in topics {
-        topic.strong |= topic.cure.as_ref().is_some_and(is_proven);
-        if let Some(brief) = topic.cure.as_ref().and_then(Cure::for_title) {
-            let room = MAX_TITLE.saturating_sub(brief.chars().count() + 2);
-            topic.title =
-                format!("{}; {brief}", text::line(topic.title.trim_end_matches(['.', ':']), room));
-        }
+        let Some(cure) = &topic.cure else { continue };
+        let is_cheap = topic.wasted_calls < 2 * topic.sessions;
+        let is_rare = topic.sessions * COMMON_ONE_IN < history.conversations;
+        let is_minor = matches!(cure.fix, Fix::Known(_)) && is_cheap && is_rare;
+        topic.strong = (topic.strong || is_proven(cure)) && !is_minor;
+        topic.title = title_with(cure, &topic.title);
     }
+}
+
+/// Adds a cure to a topic's title, and says the cause in plain words where the cure knows them.
+fn title_with(cure: &Cure, title: &str) -> String {
+    let cause = match &cure.fix {
+        Fix::Known(errors) if errors.len() == 1 => return errors[0].title.clone(),
+        Fix::Absent(Absent { sort: Sort::Skill, name, .. }) => {
+            format!("Agents call a {} skill that does not exist", text::code(name, MAX_TITLE))
+        }
+        _ => title.to_owned(),
+    };
+    let Some(brief) = cure.for_title() else { return cause };
+    let room = MAX_TITLE.saturating_sub(brief.chars().count() + 2);
+    format!("{}; {brief}", text::line(&cause, room))
 }
 
 fn find(topic: &Topic, history: &History, folders: &Folders<'_>) -> Option<Cure> {
@@ -78,14 +96,14 @@ fn find(topic: &Topic, history: &History, folders: &Folders<'_>) -> Option<Cure>
     match failure.class {
         Class::Code | Class::Outage => None,
         Class::Lint | Class::Format => linter::find(failure, &failed, history),
-        class => {
-            known::find(topic, history).map(|it| Cure::untried(Fix::Known(it))).or_else(|| {
+        class => known::find(topic, &failure.error, history)
+            .map(|it| Cure::untried(Fix::Known(it)))
+            .or_else(|| {
                 let observed = choice::best(&trial::all(&failed, class, history, folders), history);
                 let observed = observed.filter(|it| !switches_off(it, &failure.error));
-                let cure = absent::find(&failed, observed.as_ref()).or(observed);
+                let cure = absent::find(&failed, observed.as_ref(), history).or(observed);
                 moved::file(&failed, history).or(cure).or_else(|| moved::url(&failed, history))
-            })
-        }
+            }),
     }
 }
 

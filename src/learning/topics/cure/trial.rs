@@ -6,11 +6,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::Failed;
 use super::folders::{self, Folders};
-use crate::base::safeguard;
 use crate::base::trace::action::{self, Action, Effect, Style};
 use crate::base::trace::failure::{CheckKind, check_kind};
 use crate::base::trace::response::{self, Callee, Response};
-use crate::base::trace::retry;
+use crate::base::trace::{retry, shell, wrappers};
+use crate::base::{safeguard, text};
 use crate::learning::topics::History;
 use crate::learning::topics::failure::Class;
 use crate::learning::topics::history::{PastCall, Status};
@@ -35,6 +35,9 @@ const IDLE_OPTIONS: [&str; 12] = [
     "--stacktrace",
     "description",
 ];
+/// The words with which a command only prints what it knows.
+const LOOKING: [&str; 8] =
+    ["list", "ls", "show", "status", "info", "--list", "--help", "--version"];
 /// The subcommands of git that can bring in something that a failed command lacked.
 const FETCHING: [&str; 4] = ["git fetch", "git pull", "git submodule", "git lfs"];
 
@@ -124,6 +127,9 @@ impl<'h> Trial<'h> {
         if !is_edited && steps.len() <= MAX_STEPS && attempt.is_retry_of(before) {
             changes.extend(steps.iter().map(|it| Response::Step(Callee::of(it))));
         }
+        if attempt.is_retry_of(before) {
+            changes.extend(changed_settings(failed.call, retry));
+        }
         let inputs = done().map(|it| &it.input);
         if !changes.is_empty()
             && safeguard::in_response(&failed.call.input, inputs, &retry.input).is_some()
@@ -172,6 +178,29 @@ impl<'h> Trial<'h> {
     }
 }
 
+/// Lists the variables that a retry's line exports, and the options that the error names and to
+/// which the retry gives another value.
+fn changed_settings(failed: &PastCall, retry: &PastCall) -> Vec<Response> {
+    let words = |call: &PastCall| {
+        let commands = shell::split(call.shell_line.as_deref().unwrap_or_default());
+        Vec::from_iter(commands.into_iter().flat_map(|it| it.words))
+    };
+    let (old, new) = (words(failed), words(retry));
+    let changed = |pair: &[String]| {
+        let [name, value] = pair else { return None };
+        if old.contains(value) || value.starts_with('-') {
+            return None;
+        }
+        if name == "export" && wrappers::is_assignment(value) {
+            return Some(Response::Variable(value.as_str().into()));
+        }
+        let bare = name.strip_prefix('-')?.trim_start_matches('-');
+        let is_blamed = bare.len() > 2 && old.contains(name) && failed.output.contains(bare);
+        is_blamed.then(|| Response::With(format!("{name} {}", text::shell_word(value)).into()))
+    };
+    new.windows(2).filter_map(changed).collect()
+}
+
 /// Returns the folder of an absolute path that names a version, such as `jdk-17`. The rest of the
 /// path differs between machines.
 fn installation(path: &str) -> Option<&str> {
@@ -191,6 +220,7 @@ fn may_prepare(step: &Action) -> bool {
         && !step.is_idle()
         && !step.is_dry_run()
         && !is_bookkeeping
+        && !step.text.split(' ').any(|word| LOOKING.contains(&word) || word.starts_with("list-"))
         && !action::only_reads(&step.head)
         && !["sleep", "cd", "export", "set", "true", "curl"].contains(&&*step.head)
         && !matches!(check_kind(&step.text), Some(CheckKind::Test | CheckKind::Lint))

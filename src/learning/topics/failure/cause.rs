@@ -34,6 +34,8 @@ pub struct Cause {
     /// The command or tool that failed.
     pub command: String,
     pub detail: Detail,
+    /// The cause in plain words, if the table of causes has those.
+    pub title: Option<String>,
 }
 
 /// What else is known about some causes.
@@ -76,7 +78,15 @@ pub fn of(call: &PastCall) -> Vec<Cause> {
 
 impl Cause {
     fn new(class: Class, key: String, line: String, command: String) -> Self {
-        Self { class, key, variant: String::new(), line, command, detail: Detail::None }
+        Self {
+            class,
+            key,
+            variant: String::new(),
+            line,
+            command,
+            detail: Detail::None,
+            title: None,
+        }
     }
 }
 
@@ -137,9 +147,11 @@ fn of_sign(call: &PastCall, Sign { line, meaning }: Sign) -> Option<Cause> {
                     .replace("{name}", &path_end(name.trim_start_matches('-')));
                 filled.trim().to_owned()
             };
+            let (key, title) = key.split_once(" = ").map_or((key, None), |it| (it.0, Some(it.1)));
+            let title = title.map(fill);
             let (key, variant) = key.split_once(';').unwrap_or((key, ""));
             let (key, variant) = (fill(key), fill(variant));
-            Some(Cause { variant, ..Cause::new(class, key, line, command) })
+            Some(Cause { variant, title, ..Cause::new(class, key, line, command) })
         }
         // What a search or a viewer printed before it failed is the content of files.
         Meaning::Unknown { .. }

@@ -31,7 +31,17 @@ pub fn of(call: &PastCall, class: Class, error: &str, name: &str) -> String {
     let all = || commands.iter();
     let found =
         all().find(speaks).or_else(|| all().find(has_name)).or_else(|| all().find(is_check));
-    found.map_or_else(|| call.action.head.clone(), head)
+    let name = found.map_or_else(|| call.action.head.clone(), head);
+    // A launcher such as `bundle exec` says nothing without the program that it runs.
+    let launched = call.action.text.split_once(&format!("{name} ")).map(|(_, rest)| rest);
+    match launched.and_then(|it| it.split(' ').next()) {
+        Some(next)
+            if name.ends_with(" exec") && name != "docker exec" && !next.starts_with('-') =>
+        {
+            format!("{name} {next}")
+        }
+        _ => name,
+    }
 }
 
 /// Returns a command's words from its program on.

@@ -79,8 +79,11 @@ fn by_cure(mut groups: Vec<Group>) -> Vec<Group> {
     groups.sort_by_key(|group| (group.cases[0].run, group.cases[0].call));
     let mut merged = Vec::<Group>::new();
     let mut positions = BTreeMap::<Change, usize>::new();
+    // Leaving the sandbox also cures a refusal for which agents found no cure of its own.
+    let general = groups.iter().filter_map(sandbox_cure).find(|it| *it == Change::LeftSandbox);
     for mut group in groups {
-        let Some(cure) = sandbox_cure(&group) else {
+        let general = general.clone().filter(|_| group.class == Class::Sandbox);
+        let Some(cure) = sandbox_cure(&group).or(general) else {
             merged.push(group);
             continue;
         };

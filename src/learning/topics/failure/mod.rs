@@ -4,13 +4,15 @@
 //! `causes.txt` and `linters.txt`. `cause` gives each cause its key, `culprit` names the command that
 //! failed, and `cost` follows what happened next. `group` gathers equal causes, `merge` joins the
 //! groups that one rule covers, `worth` weighs each group, and
-//! `wording` and `title` describe it. `edits` handles the one error of a host's own tools that
+//! `gist`, `wording` and `title` describe it.
+//! `edits` handles the one error of a host's own tools that
 //! can be a project's trouble.
 
 mod cause;
 mod cost;
 mod culprit;
 mod edits;
+mod gist;
 mod group;
 mod merge;
 mod output;
@@ -21,6 +23,7 @@ mod wording;
 mod worth;
 
 use super::{History, Moment, Occurrence, Subject, Topic, TopicId};
+pub use gist::of as gist;
 use group::Group;
 pub use subject::{Class, Failure};
 
@@ -52,11 +55,13 @@ pub fn find(history: &History) -> Vec<Topic> {
 fn topic(group: &Group, history: &History) -> Option<Topic> {
     let worth = worth::of(group, history)?;
     let cases = wording::typical_first(group);
-    let failure = wording::shared(group, &cases);
+    let mut failure = wording::shared(group, &cases);
     let mut title = title::of(group, &cases, &failure);
     if group.key == cause::TEXT_NOT_FOUND {
-        title =
-            format!("{}, because {}", title.trim_end_matches('.'), edits::reason(group, history)?);
+        edits::reason(group, history)?.clone_into(&mut failure.error);
+        // The rule is needed before the first edit, and not after its error.
+        failure.literal = None;
+        title = format!("Edits miss their text, because {}", failure.error);
     }
     let rules = group::rules(group);
     let occurrences = cases.iter().map(|case| Occurrence {

@@ -43,7 +43,11 @@ pub enum Meaning {
 
 /// Lists the signs of the distinct causes in an output. `is_lint` says that a lint command ran.
 pub fn signs(output: &str, is_lint: bool) -> Vec<Sign> {
-    let output = text::visible(output);
+    let mut output = text::visible(output).to_string();
+    // Some tools draw a box round an error, whose margin would pass for that of quoted source code.
+    if output.contains("╷\n│ ") {
+        output = output.replace("\n│ ", "\n");
+    }
     let lines = salient::ranked(&output);
     let has = |kinds: &[LineKind]| lines.iter().any(|line| kinds.contains(&line.kind));
     let names_failed_test = has(&[LineKind::FailedTest, LineKind::Assertion]);

@@ -1,5 +1,7 @@
 //! Defines what a failure topic is about, and the classes of failures.
 
+use std::collections::BTreeMap;
+
 /// What the failed calls of one topic have in common.
 #[derive(Debug, Clone)]
 pub struct Failure {
@@ -15,6 +17,8 @@ pub struct Failure {
     pub linter: Option<String>,
     /// The linter's commonest rules, the commonest first.
     pub rules: Vec<String>,
+    /// What the findings of some of those rules say, by the rule's name.
+    pub messages: BTreeMap<String, String>,
 }
 
 /// The sort of a failure, which decides how much a rule about it could save.

@@ -2,9 +2,8 @@
 
 use super::cause::{self, Detail};
 use super::group::{self, Case, Group};
-use super::{Class, Failure, wording};
+use super::{Class, Failure, gist, wording};
 use crate::base::text;
-use crate::base::trace::signature::MASK;
 
 /// The most characters of the error in a title, which leaves room for the cure.
 const MAX_ERROR: usize = 120;
@@ -14,74 +13,76 @@ const MAX_NAME: usize = 60;
 const NAMED: usize = 3;
 /// The most parts of a path that a title shows.
 const PATH_PARTS: usize = 5;
+/// How many parts the path of a checkout usually has at most, as in `/home/ann/code/shop`.
+const CHECKOUT_PARTS: usize = 4;
 
-/// Returns the title of a group: what fails, and with which error.
+/// Returns the title of a group: its cause in plain words, or else what fails with which error.
 pub fn of(group: &Group, cases: &[&Case], failure: &Failure) -> String {
-    let subject = match &failure.command {
-        Some(command) => format!("{} fails", text::code(command, MAX_NAME)),
-        None => several_commands(group),
-    };
-    // The subject already names the program with which the error opens.
+    // The title already names the program with which the error opens.
     let speaker = failure.command.as_deref().map(|it| format!("{}: ", cause::program(it)));
-    let error = speaker.and_then(|it| failure.error.strip_prefix(&it)).unwrap_or(&failure.error);
-    let error = wording::fitted(error.trim_end_matches(['.', ':', '。']), MAX_ERROR);
-    let causes = group::ranked(group.cases.iter().map(|it| (it.cause.key.as_str(), it)));
-    match (&cases[0].cause.detail, group.class) {
-        (Detail::Lint { linter, .. }, _) => match failure.rules.join(", ") {
-            rules if rules.is_empty() => format!("{subject} on findings of {linter}"),
-            rules => format!("{subject} on lint rules, most often {rules}"),
-        },
+    let error = gist::of(&failure.error);
+    let error = speaker.and_then(|it| error.strip_prefix(&it)).unwrap_or(error);
+    let error = wording::fitted(error, MAX_ERROR);
+    let denied =
+        group.cases.iter().filter_map(|it| Some((it.cause.key.strip_prefix("denied ")?, it)));
+    let denied: Vec<_> = group::ranked(denied).into_iter().take(NAMED).map(|it| it.0).collect();
+    let first = &cases[0].cause;
+    match (&first.detail, group.class) {
+        (Detail::Lint { linter, .. }, _) if failure.rules.is_empty() => {
+            format!("Lint keeps failing on findings of {linter}")
+        }
+        (Detail::Lint { .. }, _) => format!("Lint keeps failing on {}", series(&failure.rules)),
         (Detail::MissingPath { path, .. }, _) => {
             let path = text::code(&shared_end(path, group), MAX_ERROR);
             format!("Agents look for {path}, which does not exist")
         }
         (Detail::FailedTest, _) => format!("A test fails, and passes when run again: {error}"),
-        (_, Class::Sandbox) => {
-            let denied = causes.iter().filter_map(|(key, _)| key.strip_prefix("denied "));
-            match denied.take(NAMED).collect::<Vec<_>>().join(", ") {
-                denied if denied.is_empty() => format!("{subject}: {error}"),
-                denied => {
-                    let reason = failure
-                        .error
-                        .rsplit([':', '['])
-                        .find(|it| it.trim().contains(' ') && !it.ends_with(']'));
-                    let reason = text::line(reason.unwrap_or(&error), MAX_NAME);
-                    format!("{subject} when denied {denied}: {reason}")
-                }
+        (_, Class::Sandbox) if !denied.is_empty() => {
+            match group.cases.iter().any(|it| it.sequel.change.gets_round_sandbox()) {
+                true => format!("The sandbox blocks {}", series(&denied)),
+                false => format!("Commands are denied {}", series(&denied)),
             }
         }
-        (_, Class::Platform)
-            if cases.iter().any(|it| it.cause.variant != cases[0].cause.variant) =>
-        {
+        (_, Class::Platform) if cases.iter().any(|it| it.cause.variant != first.variant) => {
             let variants =
                 group::ranked(group.cases.iter().map(|it| (it.cause.variant.as_str(), it)));
             let named: Vec<_> = variants.iter().take(NAMED).map(|(it, _)| *it).collect();
             format!("This system's programs lack options that agents use: {}", named.join("; "))
         }
-        (_, Class::Format) if error.contains(MASK) => format!("{subject} on unformatted code"),
-        (_, Class::Format) => {
-            format!("{subject} on unformatted code: {}", error.trim_start_matches("× "))
+        (_, Class::Format) if first.title.is_none() => "Checks fail on unformatted code".into(),
+        _ => {
+            let cause = first.title.clone().unwrap_or_else(|| match &failure.command {
+                Some(command) => format!("{} fails: {error}", text::code(command, MAX_NAME)),
+                None => format!("Commands fail: {error}"),
+            });
+            let others = text::count(group.companions, "other");
+            match shared_folder(cases) {
+                _ if group.companions == 0 => cause,
+                Some(folder) => format!("{cause}, with {others}, by files under {folder}"),
+                None => format!("{cause}, with {others}"),
+            }
         }
-        _ if group.companions > 0 => {
-            format!("{subject}: {error}, and {} like it", text::count(group.companions, "other"))
-        }
-        _ => format!("{subject}: {error}"),
     }
 }
 
-/// Says what fails when no one command mostly does.
-fn several_commands(group: &Group) -> String {
-    let commands = group::ranked(group.cases.iter().map(|it| (&it.cause.command, it)));
-    let named: Vec<_> = commands.iter().take(2).map(|(it, _)| text::code(it, MAX_NAME)).collect();
-    let programs =
-        group::ranked(group.cases.iter().map(|it| (cause::program(&it.cause.command), it)));
-    if let [(program, _)] = programs[..] {
-        format!("{} commands fail", text::code(program, MAX_NAME))
-    } else if commands.len() > named.len() {
-        format!("{} and others fail", named.join(", "))
-    } else {
-        format!("{} fail", named.join(" and "))
+/// Lists words with commas, and with "and" before the last.
+fn series(items: &[impl AsRef<str>]) -> String {
+    match &Vec::from_iter(items.iter().map(AsRef::as_ref))[..] {
+        [start @ .., last] if !start.is_empty() => format!("{} and {last}", start.join(", ")),
+        all => all.concat(),
     }
+}
+
+/// Names the folder within a checkout that holds the files which most errors point to.
+fn shared_folder(cases: &[&Case]) -> Option<String> {
+    let folders = cases.iter().filter_map(|case| {
+        let path = case.cause.line.split([' ', '\'', '"']).find(|it| it.starts_with('/'))?;
+        let parts: Vec<_> = path.split('/').skip(1 + CHECKOUT_PARTS).collect();
+        (parts.len() > 2).then(|| (parts[..2].join("/"), *case))
+    });
+    let (folder, count) = group::ranked(folders).into_iter().next()?;
+    let all = group::ranked(cases.iter().map(|it| ((), *it))).first()?.1;
+    (2 * count > all).then(|| text::code(&folder, MAX_NAME))
 }
 
 /// Returns the end of a path that all of a group's missing paths share, without a checkout's folder.

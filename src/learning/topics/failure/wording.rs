@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Failure;
 use super::cause::Detail;
 use super::group::{self, Case, Group};
+use super::{Failure, gist};
 use crate::base::text;
 use crate::base::trace::signature::{self, MASK};
 use crate::learning::topics::History;
@@ -16,6 +16,8 @@ use crate::learning::topics::History;
 const SAMPLE: usize = 40;
 /// How many of a linter's rules are named.
 const NAMED: usize = 5;
+/// How many of a linter's rules are described by their message.
+const DESCRIBED: usize = 3;
 /// The most characters of the error in a quotation, which leaves room for the command.
 const QUOTED_ERROR: usize = 220;
 /// The fewest bytes of a literal that can tell one error from others.
@@ -76,17 +78,31 @@ pub fn shared(group: &Group, cases: &[&Case]) -> Failure {
     let rules = group::rules(group);
     let recurs = rules.first().is_some_and(|(_, count)| *count > 1);
     let rules = rules.iter().take(NAMED).filter(|(_, count)| *count > 1 || !recurs);
+    let described = rules.clone().take(DESCRIBED);
+    let messages =
+        described.filter_map(|(rule, _)| Some(((*rule).to_owned(), message(rule, group)?)));
+    let (general, lines) = (gist::without_numbers(&error), sample(cases.iter().copied()));
     Failure {
+        messages: messages.collect(),
         linter: match cases[0].cause.detail {
             Detail::Lint { linter, .. } => Some(linter.to_owned()),
             _ => None,
         },
         rules: rules.map(|(rule, _)| (*rule).to_owned()).collect(),
-        literal: literal(&error, &sample(cases.iter().copied())),
+        literal: literal(gist::of(&general), &lines).or_else(|| literal(&general, &lines)),
         error,
         command: command.map(|(command, _)| (*command).clone()),
         class: group.class,
     }
+}
+
+/// Returns what the findings of one of a linter's rules say, if half of their conversations agree.
+fn message(rule: &str, group: &Group) -> Option<String> {
+    let found = || group.cases.iter().filter_map(|it| Some((finding(it, &[(rule, 0)])?.1, it)));
+    let messages = found().filter_map(|(line, case)| Some((gist::of_finding(line, rule)?, case)));
+    let (message, count) = group::ranked(messages).into_iter().next()?;
+    let all = group::ranked(found().map(|(_, case)| ((), case))).first()?.1;
+    (count > 1 && 2 * count >= all).then_some(message)
 }
 
 /// Takes one error line from each of the first conversations.

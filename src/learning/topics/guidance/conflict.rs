@@ -1,7 +1,7 @@
 //! Turns a topic into a conflict when the history contradicts a line of an instruction file.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::attempts::{self, MIN_CONVERSATIONS, Position, Suspect};
 use super::directive::{self, Directive, Target};
@@ -112,6 +112,7 @@ fn topic_of_reports(name: &str, reports: &[(Position, String)], history: &Histor
         class: Class::Usage,
         linter: None,
         rules: Vec::new(),
+        messages: BTreeMap::new(),
     };
     let occurrences = reports.iter().rev().map(occurrence).collect();
     let id = TopicId::of(&["missing", name]);
@@ -128,10 +129,13 @@ fn mark_failing(suspects: &[Suspect<'_>], topic: &mut Topic, history: &History) 
     if let Some(program) = &departure.prefixed {
         outcome += &format!(" before {}", text::code(program, MAX_COMMAND));
     }
-    if topic.cure.is_none() {
-        topic.title += &format!("; {} worked", text::code(&departure.instead, MAX_COMMAND));
+    // Dropping a prefix goes without saying.
+    if departure.prefixed.is_none() {
+        let worked = || format!("{} worked", text::code(&departure.instead, MAX_COMMAND));
+        outcome +=
+            &format!("; {}", topic.cure.as_ref().and_then(Cure::for_title).unwrap_or_else(worked));
     }
-    contradict(topic, &suspect.directive, &says_but(&suspect.directive, &outcome, topic));
+    contradict(topic, &suspect.directive, &says_but(&suspect.directive, &outcome));
     topic.strong = true;
 }
 
@@ -149,7 +153,7 @@ fn mark_overruled(guidance: &Guidance, topic: &mut Topic) {
         is_asked_for && against >= MIN_CONVERSATIONS && 2 * against > topic.occurrences.len()
     };
     if let Some(directive) = guidance.lines.iter().flat_map(directive::in_line).find(is_overruled) {
-        contradict(topic, &directive, &says_but(&directive, "people keep saying otherwise", topic));
+        contradict(topic, &directive, &says_but(&directive, "people keep forbidding it"));
     }
 }
 
@@ -164,10 +168,9 @@ fn forbids(words: &str, command: &str) -> bool {
     })
 }
 
-/// Words what a directive says and what speaks against it, and goes on with a topic's title.
-fn says_but(directive: &Directive<'_>, objection: &str, topic: &Topic) -> String {
-    let said = text::code(directive.text, MAX_COMMAND);
-    format!("says to use {said}, but {objection}: {}", topic.title)
+/// Words what a directive says and what speaks against it.
+fn says_but(directive: &Directive<'_>, objection: &str) -> String {
+    format!("says to use {}, but {objection}", text::code(directive.text, MAX_COMMAND))
 }
 
 /// Turns a topic into a conflict with a directive. Its title is the line's place and the `finding`.

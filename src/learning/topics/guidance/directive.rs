@@ -158,10 +158,14 @@ fn names(line: &Line) -> Vec<(&str, Target)> {
         let word = found.as_str().trim_matches('*').trim_end_matches(['.', ':']);
         let is_code = line.text[..found.start()].ends_with('`');
         let is_compound = word.trim_matches(['-', '_']).contains(['-', '_', ':']);
+        let ending = word.rsplit_once('.').map(|(_, ending)| ending);
+        let is_file = ending.is_some_and(|it| {
+            it == "md" || (is_code && it.chars().all(|c| c.is_ascii_lowercase()))
+        });
         let target = match word.strip_prefix('/') {
             _ if word.contains(['<', '{', '*', '$']) || word.contains("://") => continue,
             Some(skill) if !skill.contains(['/', '.']) => Target::Name(skill.to_owned()),
-            _ if word.contains(['/', '\\']) || word.ends_with(".md") => {
+            _ if word.contains(['/', '\\']) || is_file => {
                 let path = word.replace('\\', "/");
                 let path = path.trim_start_matches("./").trim_start_matches("~/");
                 match may_be_absent {

@@ -72,6 +72,17 @@ impl<'a> Comparison<'a> {
         let is_about_repeating =
             || has_any(&["repeat", "retry", "re-run", "rerun", "重复", "重试"]);
         let offset = match &self.teaching.takeaway {
+            // A sentence can give an option and its value in words, as in "the `slow` tag".
+            Takeaway::Use(option)
+                if option.starts_with('-')
+                    && option.contains('=')
+                    && line.form == Form::Prose
+                    && self.cure.len() > 1
+                    && self.cure.is_subset(line.terms())
+                    && !tone::has_negation(&line.text) =>
+            {
+                return Some(0);
+            }
             Takeaway::Use(name) => self.offset_of(name, line, false)?,
             Takeaway::Avoid(name) => self.offset_of(name, line, true)?,
             Takeaway::Described(words) if line.form != Form::Code => {
@@ -149,7 +160,9 @@ impl<'a> Comparison<'a> {
             shared >= TERMS_OF_A_TRAP && 4 * shared >= 3 * error.len()
         };
         let offset = variable.or(self.errors.iter().any(is_quoted).then_some(0))?;
-        tone::gives_a_reason(&words_of(line)).then_some(offset)
+        // An item in a list of variables does not say how to come by their values.
+        let words = if variable.is_some() { line.text.clone() } else { words_of(line) };
+        tone::gives_a_reason(&words).then_some(offset)
     }
 }
 

@@ -35,8 +35,6 @@ pub struct History {
 pub struct PastRun {
     pub id: RunId,
     pub agent: AgentId,
-    /// The name of the format that the run was read from.
-    pub source: String,
     /// The number of the run's conversation, counted from the oldest. A sub-agent has the number of
     /// its parent, a fork that of its original, and all attempts at one stated task have one number.
     pub conversation: usize,
@@ -104,7 +102,6 @@ impl PastRun {
             conversation: 0,
             id,
             agent: header.agent.clone(),
-            source: header.origin.source.clone(),
             started: header.started,
             messages: messages::typed(header, steps, &calls),
             calls: calls.iter().map(|call| PastCall::new(call, steps, limits)).collect(),

@@ -230,7 +230,15 @@ impl<'a> Reading<'a> {
         let writes_to_file = self.has(&[InstructionFile]) && self.words.iter().any(is_writing);
         // "Save it for future reference" asks for a file, and "use tabs from now on" for a habit.
         let is_closing = |it: &&Word| it.class == Remember && !it.key.starts_with("for ");
-        self.opens_with(&[Remember]) || self.words.last().is_some_and(is_closing) || writes_to_file
+        // "Remember the window's size" asks for a feature.
+        let is_feature = self.words.windows(2).any(|pair| match (pair[0].class, pair[1].class) {
+            (Remember, _) => pair[1].key == "the" && !self.has(&[Statement, Obligation, Advice]),
+            (Condition, Remember) => self.is_unspaced,
+            _ => false,
+        });
+        (self.opens_with(&[Remember]) && !is_feature)
+            || self.words.last().is_some_and(is_closing)
+            || writes_to_file
     }
 
     /// Tells whether the clause points the agent to what an instruction file says already.

@@ -2,11 +2,13 @@
 //!
 //! Start with [`find`]. `typed` and `templates` keep what a person typed. `vocabulary`, `split` and
 //! `clause` read it as clauses, which `corpus` holds. `group` gathers the clauses of one request,
-//! `weight` judges whether it is a rule, `pick` chooses the best, and `title` names them.
+//! `weight` judges whether it is a rule, `pick` chooses the best, and `title` names them. `loose` adds
+//! the doubtful rules whose wordings share one word.
 
 mod clause;
 mod corpus;
 mod group;
+mod loose;
 mod pick;
 mod split;
 mod subject;
@@ -33,6 +35,8 @@ const MAX_WEAK: usize = 8;
 const RULE_SCORE: f64 = 1.0;
 /// The score of a request that was made once, to be remembered. It ranks just below such a rule.
 const REMEMBERED_SCORE: f64 = 0.95;
+/// The weight of a rule whose wordings share only one word.
+const LOOSE_WEIGHT: f64 = 0.2;
 /// How many of a request's earliest conversations decide its id. Later ones cannot change it.
 const ID_CONVERSATIONS: usize = 3;
 /// The most bytes of a sentence that is quoted whole. Of a longer one, the clause is quoted.
@@ -61,6 +65,9 @@ pub fn find(history: &History) -> Vec<Topic> {
         let topic = topic(&group, 0.0, &topics, &corpus, history);
         topics.push(Topic { score: REMEMBERED_SCORE, ..topic });
     }
+    for group in loose::groups(&requests, &corpus) {
+        topics.push(topic(&group, LOOSE_WEIGHT, &topics, &corpus, history));
+    }
     topics
 }
 
@@ -73,7 +80,11 @@ fn topic(
     history: &History,
 ) -> Topic {
     let sayings = group.positions().map(|at| &corpus.sayings[at]);
-    let mut sayings: Vec<_> = sayings.map(|it| (title::merit(it, group), it)).collect();
+    let conditional =
+        group.positions().filter(|&at| title::has_condition(&corpus.sayings[at].clause));
+    let is_conditional = 2 * conditional.count() >= group.positions().count();
+    let mut sayings: Vec<_> =
+        sayings.map(|it| (title::merit(it, group, is_conditional), it)).collect();
     sayings.sort_by(|a, b| b.0.total_cmp(&a.0));
     let sayings: Vec<_> = sayings.into_iter().map(|it| it.1).collect();
 

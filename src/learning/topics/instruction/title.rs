@@ -13,13 +13,24 @@ const MIN_WORDS: usize = 3;
 /// The keys of the words that a title does not end in.
 const CLOSING_COURTESIES: [&str; 7] = ["pleas", "pls", "thank", "again", "too", "as wel", "now"];
 
+/// The keys of the words that point to something outside their clause.
+const POINTING: [&str; 6] = ["that", "this", "these", "those", "it", "again with"];
+
+/// Tells whether a clause says when its request holds.
+pub fn has_condition(clause: &Clause<'_>) -> bool {
+    clause.words.iter().any(|it| matches!(it.class, Class::Condition | Class::Before))
+}
+
 /// Returns how well a clause speaks for its group. The best one is central, short and whole, and
-/// is worded as a rule.
-pub fn merit(saying: &Saying<'_>, group: &Group) -> f64 {
+/// is worded as a rule. `is_conditional` says that people mostly give the request a condition.
+pub fn merit(saying: &Saying<'_>, group: &Group, is_conditional: bool) -> f64 {
     let clause = &saying.clause;
     let words = trimmed(clause);
     let has_number = words.iter().any(|it| it.key.starts_with(|c: char| c.is_ascii_digit()));
+    let points_back = words.iter().any(|it| POINTING.contains(&&*it.key));
     let factors = [
+        (points_back, 0.6),
+        (is_conditional && !has_condition(clause), 0.6),
         (clause.mood != Mood::Order, 0.5),
         (clause.force >= Force::Firm, 1.2),
         (words.len() < MIN_WORDS, 0.8),

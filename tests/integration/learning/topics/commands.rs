@@ -37,6 +37,13 @@ fn the_usual_checks_are_one_topic_which_is_strong_until_the_files_give_them() {
     repo.commit("List the checks");
     let keys = ["id", "strong", "already_said"];
     assert_eq!(pick(&command_topics(&repo)[0], &keys), json!([all[0]["id"], false, "AGENTS.md:3"]));
+
+    repo.write("AGENTS.md", "# Checks\n\n- `uv run ruff format`\n- `uv run mypy shop`\n");
+    repo.commit("Leave the tests out");
+    titled(&command_topics(&repo), "Agents use `SHOP_ENV=test uv run pytest` to test, but no");
+    let suggested = repo.json(&["gepa", "run"]);
+    let rule = "Before you commit, run `SHOP_ENV=test uv run pytest`.";
+    assert_eq!(suggested["suggestions"][0]["rule"], rule);
 }
 
 #[test]
@@ -58,6 +65,12 @@ fn separate_routines_keep_what_they_need_and_defaults_are_not_strong() {
         conversations(16..19, &["cat Makefile", "make proto", "grep -rn release docs"]),
         conversations(19..22, &["cat Makefile", "make fuzz-check => No rule to make target"]),
         conversations(25..28, &["cat tox.ini", "pytest -m integration -k case{n}"]),
+        conversations(28..31, &["uv run invoke --list", "uv run invoke sitemap --host shop"]),
+        conversations(31..34, &["cat Makefile", "make migrate"]),
+        conversations(
+            34..37,
+            &["psql -f a.sql => Migrations are pending", "make migrate", "psql -f a.sql"],
+        ),
         conversations(22..25, &["cat package.json", "npm run dev", "rails generate model M{n}"]),
     ];
     repo.import(runs.concat());
@@ -70,6 +83,9 @@ fn separate_routines_keep_what_they_need_and_defaults_are_not_strong() {
         ("To generate code, agents run `make proto`", true),
         ("To run the integration tests, agents run `pytest -m integration`", true),
         ("To test, agents run `cargo test`", false),
+        ("`uv run invoke sitemap --host shop`", true),
+        // The failure that this command cures is the strong topic.
+        ("`make migrate`", false),
     ];
     for (title, strong) in expected {
         assert_eq!(titled(&all, title)["strong"], strong, "{title}");

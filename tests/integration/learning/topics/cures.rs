@@ -36,7 +36,12 @@ fn in_both_languages(repo: &Sandbox) -> Vec<String> {
 #[test]
 fn each_sort_of_cure_is_worded_in_english_and_in_chinese() {
     let repo = with_cases(&[
-        &["git add app/[id]/{n}.php => zsh: no matches found: app/[id]/{n}.php"],
+        &[
+            "grep -r t{n} --include=*.php . => zsh: no matches found: --include=*.php",
+            "ls",
+            "ls app",
+            "grep -r t{n} --include='*.php' .",
+        ],
         &[
             "mvn -q package => [ERROR] The goal you specified requires a project to execute but there is no POM in this directory",
             "cat server/pom.xml",
@@ -63,6 +68,14 @@ fn each_sort_of_cure_is_worded_in_english_and_in_chinese() {
             "cargo fmt --check",
         ],
         &["helm list --everything => Error: unknown flag: --everything"],
+        &[
+            "kubectl apply --context old => error: context was not found for specified name",
+            "kubectx --list",
+            "kubectl apply --context shop",
+        ],
+        &[
+            "make lint => app/a{n}.rb:{n}:1: C: Metrics/AbcSize: Branch size for `f{n}` is too high. [2{n}/17]",
+        ],
     ]);
     let title = titled(&topics(&repo), "phpdoc")["title"].clone();
     assert!(title.as_str().unwrap().ends_with("; run `composer install` first"), "{title}");
@@ -71,20 +84,24 @@ fn each_sort_of_cure_is_worded_in_english_and_in_chinese() {
         [
             "After editing, run `cargo fmt` before `cargo fmt --check`.",
             "Do not pass `--everything` to `helm list`: it has no such option.",
-            "Quote arguments that hold `*`, `?` or `[`: the shell is zsh, and fails with `no matches found`.",
+            "Pass `--context shop` to `kubectl apply`: otherwise it fails with `context was not found for specified name`.",
+            "Quote URLs, and patterns that are meant for the program, as in `--include='*.php'`: otherwise zsh stops the command with `no matches found`.",
             "Run `composer install` first in a new checkout or worktree: otherwise commands fail with `phpdoc: command not found`.",
-            "Run `mvn` from `server`: otherwise it fails with `[ERROR] The goal you specified requires a project to execute but there is no POM in this directory`.",
+            "Run `mvn` from `server`: otherwise it fails with `The goal you specified requires a project to execute but there is no POM in this directory`.",
             "Set `SEED_SET=small` for `bin/rails`: otherwise it fails with `environment variable SEED_SET is not set`.",
             "Use `python3`, not `python`: the latter fails with `python: command not found`.",
             "With `glab api`, use `projects/N/notes/ID`, not `projects/N/issues/N/notes/ID`: otherwise it fails with `glab: 404 Not Found (HTTP 404)`.",
+            "Write code that passes `make lint`, and run it before you finish. The commonest findings: `Metrics/AbcSize` (Branch size for X is too high).",
+            "URL 和传给程序的通配符要加引号，例如 `--include='*.php'`：否则 zsh 会报错 `no matches found` 并中止命令。",
             "不要给 `helm list` 传 `--everything`：它没有这个选项。",
+            "代码要能通过 `make lint`，完成前运行一次。最常违反的规则：`Metrics/AbcSize`（Branch size for X is too high）。",
             "修改后先运行 `cargo fmt`，再运行 `cargo fmt --check`。",
-            "含有 `*`、`?` 或 `[` 的参数要加引号：这里的 shell 是 zsh，否则会报错 `no matches found`。",
-            "在 `server` 目录下运行 `mvn`，否则会报错 `[ERROR] The goal you specified requires a project to execute but there is no POM in this directory`。",
+            "在 `server` 目录下运行 `mvn`，否则会报错 `The goal you specified requires a project to execute but there is no POM in this directory`。",
             "在新的检出目录或工作树中先运行 `composer install`，否则会报错 `phpdoc: command not found`。",
             "用 `python3`，不要用 `python`，否则会报错 `python: command not found`。",
             "运行 `bin/rails` 时设置 `SEED_SET=small`，否则会报错 `environment variable SEED_SET is not set`。",
             "运行 `glab api` 时用 `projects/N/notes/ID`，不要用 `projects/N/issues/N/notes/ID`，否则会报错 `glab: 404 Not Found (HTTP 404)`。",
+            "运行 `kubectl apply` 时加上 `--context shop`，否则会报错 `context was not found for specified name`。",
         ]
     );
 }

@@ -52,23 +52,26 @@ fn one_cause_is_one_topic_whichever_command_met_it() {
                 "./ship web => 错误：发布前必须先生成清单 build/{n}/list.json",
                 "./ship manifest",
                 "./ship web",
+                "tofu plan => ╷\n│ Error: Backend is not configured in /w/{n}/infra\n╵",
             ],
         ),
     ];
     let found = failures(&runs.concat());
 
-    let yaml = titled(&found, "'yaml");
+    let yaml = titled(&found, "The module `yaml");
     assert_eq!((&yaml["sessions"], &yaml["strong"]), (&json!(4), &json!(true)));
     // Two conversations went on after three calls, and two never did.
     assert_eq!(yaml["wasted_calls"], 8);
     assert!(yaml["examples"][0].as_str().unwrap().starts_with("ModuleNotFoundError: No module"));
-    assert_eq!(titled(&found, "'numpy'")["strong"], false);
-    let lint = titled(&found, "most often Metrics/AbcSize");
+    assert_eq!(titled(&found, "`numpy`")["strong"], false);
+    let lint = titled(&found, "Lint keeps failing on Metrics/AbcSize");
     assert!(lint["strong"] == true && !lint["title"].as_str().unwrap().contains("Rare"));
     assert!(!titled(&found, "unformatted code")["title"].as_str().unwrap().contains(".rs"));
-    assert_eq!(titled(&found, "and 1 other like it")["sessions"], 3);
-    assert_eq!(titled(&found, "发布前必须先生成清单 …")["strong"], true);
-    assert_eq!(found.len(), 6, "{found:#?}");
+    assert_eq!(titled(&found, "is not found, with 1 other")["sessions"], 3);
+    assert_eq!(titled(&found, "发布前必须先生成清单")["strong"], true);
+    titled(&found, "`tofu plan` fails: Backend is not configured");
+    assert!(found.iter().all(|it| !it["title"].as_str().unwrap().contains('…')), "{found:#?}");
+    assert_eq!(found.len(), 7, "{found:#?}");
 }
 
 #[test]
@@ -138,16 +141,17 @@ fn a_hosts_errors_are_topics_where_the_project_is_their_cause() {
                     Some("error: /home/a/.cache/uv: Operation not permitted"),
                 ),
                 ("shell", shell("UV_CACHE_DIR=/tmp/uv uv sync"), None),
+                ("shell", shell("git tag a"), Some("fatal: .git/refs/a: Operation not permitted")),
             ],
         )
     });
     let found = failures(&runs.collect::<String>());
 
     titled(&found, "because the files are indented with tabs");
-    titled(&found, "Unknown skill: deploy");
-    // The sandbox makes one topic for each cure.
-    titled(&found, "denied listening on a port, network access");
-    titled(&found, "denied writing to the cache of uv");
+    titled(&found, "Agents call a `deploy` skill that does not exist");
+    // The sandbox makes one topic for each cure, and a refusal with no cure joins the general one.
+    titled(&found, "The sandbox blocks listening on a port, network access and writing to .git");
+    titled(&found, "The sandbox blocks writing to the cache of uv");
     assert_eq!(found.len(), 4, "{found:#?}");
     assert!(found.iter().all(|topic| topic["strong"] == true), "{found:#?}");
 }
@@ -159,4 +163,9 @@ fn one_day_of_a_long_history_is_not_strong_and_an_id_survives_growth() {
     let (early, late) = (failures(&first), failures(&(first.clone() + &conversation(501, &steps))));
     assert_eq!((&early[0]["strong"], &late[0]["strong"]), (&json!(false), &json!(true)));
     assert_eq!(early[0]["id"], late[0]["id"]);
+
+    // A well-known slip that is rare and cheap is not strong either.
+    let slips = conversations(0..3, &["timeout 9 rake => zsh: command not found: timeout"]);
+    let found = failures(&(slips + &conversations(3..60, &["ls"])));
+    assert_eq!(titled(&found, "macOS has no `timeout`")["strong"], false);
 }

@@ -38,6 +38,7 @@ Never run `composer fresh`. The layout is in docs/layout.md, and the models are 
 
 - `slim test <command>` shows only the failures.
 - Always prefix commands with `slim`.
+- Read `.rubocop.yaml` for the enabled cops.
 ";
 
 #[test]
@@ -77,6 +78,7 @@ fn a_line_is_a_conflict_only_if_following_it_fails_or_what_it_names_is_gone() {
                     "mix test",
                 ],
             ),
+            (36..39, &["cat .rubocop.yaml => cat: .rubocop.yaml: No such file or directory"]),
             // The rest is no conflict: a set-up step, a check that finds a fault, a command that
             // the file forbids, and a file that exists.
             (
@@ -108,7 +110,14 @@ fn a_line_is_a_conflict_only_if_following_it_fails_or_what_it_names_is_gone() {
     let topics = topics(&repo);
     assert_eq!(
         conflicts(&topics),
-        ["AGENTS.md:10", "AGENTS.md:14", "AGENTS.md:17", "AGENTS.md:4", "AGENTS.md:7"]
+        [
+            "AGENTS.md:10",
+            "AGENTS.md:14",
+            "AGENTS.md:17",
+            "AGENTS.md:18",
+            "AGENTS.md:4",
+            "AGENTS.md:7"
+        ]
     );
     let prefix =
         titled(&topics, "AGENTS.md:4 says to use `envtool load &&`, but that failed 14 of 14");
@@ -124,6 +133,7 @@ fn a_lesson_is_already_said_by_a_line_that_explains_it_and_not_by_a_list() {
         "CLAUDE.md",
         "# Commands\n\nSee @docs/agents.md.\n\n```sh\nswift build\nswift package resolve\n```\n\n\
          Also: `swift build`, `swift package resolve`.\n\n\
+         The tests require:\n\n- `SHOP_URL`, the endpoint\n\n\
          <!-- penta:begin codex -->\nRun `swift package resolve` before `swift build`.\n<!-- penta:end -->\n",
     );
     // Windows PowerShell saves a file as UTF-16 with CRLF.
@@ -153,6 +163,7 @@ fn a_lesson_is_already_said_by_a_line_that_explains_it_and_not_by_a_list() {
                     "dotnet test",
                 ],
             ),
+            (18..21, &["bin/smoke => error: SHOP_URL is not set"]),
             (12..14, &["> Fix bug {n}", "ls", "> Always update the changelog, please"]),
             (14..16, &["> Add page {n}", "ls", "> you forgot to update the changelog again"]),
             (16..18, &["> Speed up job {n}", "ls", "> Remember to update the changelog."]),
@@ -160,6 +171,7 @@ fn a_lesson_is_already_said_by_a_line_that_explains_it_and_not_by_a_list() {
     );
     let topics = topics(&repo);
     assert_eq!(titled(&topics, "missing dependency")["already_said"], Value::Null);
+    assert_eq!(titled(&topics, "SHOP_URL")["already_said"], Value::Null);
     let said = titled(&topics, "Assets file");
     assert_eq!(
         (&said["already_said"], &said["strong"]),

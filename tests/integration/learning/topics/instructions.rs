@@ -56,6 +56,14 @@ fn a_rule_is_found_across_its_wordings_and_keeps_its_id() {
                 &["> 优化首页速度。以后提交信息都用英文写"],
             ],
         ),
+        said(
+            &[4, 12, 19],
+            &[
+                &["> {task}", "ls", "> why did you bring lodash in"],
+                &["> {task}", "ls", "> lodash bloats our bundle terribly"],
+                &["> {task}", "ls", "> plain array helpers beat lodash here"],
+            ],
+        ),
         said(&[3], &[&["> {task}", "ls", "> Remember this. Prices are stored in cents."]]),
     ];
     repo.import(rules.concat());
@@ -67,6 +75,7 @@ fn a_rule_is_found_across_its_wordings_and_keeps_its_id() {
     assert_eq!((&rule["sessions"], &rule["wasted_calls"]), (&3.into(), &0.into()));
     assert_eq!(titled(&found, "Squash the commits")["sessions"], 4);
     assert_eq!(titled(&found, "提交信息")["sessions"], 3);
+    assert_eq!(titled(&found, "lodash")["sessions"], 3);
     assert_eq!(titled(&found, "stored in cents")["strong"], false);
 
     let later: &[&[&str]] = &[&["> {task}", "ls", "> never call pip here, we use poetry"]];
@@ -121,6 +130,7 @@ fn habits_features_pasted_text_and_templates_are_no_rules() {
         ),
         said(&[5, 11, 17, 23], &[&[template, "ls", "> ok"]]),
         said(&batch, &[&["> {task}. Write the answer to solution.txt."]]),
+        said(&[8], &[&["> Remember the chosen currency"]]),
         said(&[7], &[&["> Исправь ошибку 🙂 — (é", "ls", "> ログインを直してください。`"]]),
     ];
     repo.import(noise.concat());

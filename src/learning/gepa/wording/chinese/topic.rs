@@ -59,6 +59,11 @@ pub fn when_blocked(commands: &[String]) -> String {
     format!("当{}命令被沙箱拦下时，申请批准在沙箱外运行。", such_as.unwrap_or_default())
 }
 
+/// Says which variables move a folder that a sandbox keeps commands from writing to.
+pub fn writable_folder(variables: &[String]) -> String {
+    format!("在沙箱中把 {} 指向可写的临时目录：默认目录在沙箱中是只读的。", list(variables, " 和 "))
+}
+
 /// Says that something does not exist.
 pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
     let name = code(name);
@@ -74,26 +79,29 @@ pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
 }
 
 /// Says how to pass a linter or a format check.
-pub fn linter(Linter { name, check, fixer, rules }: &Linter) -> String {
+pub fn linter(Linter { name, check, fixer, rules, messages }: &Linter) -> String {
     let advice = match (fixer.as_deref().map(code), check.as_deref().map(code)) {
         (Some(fixer), Some(check)) => format!("修改后先运行 {fixer}，再运行 {check}。"),
         (Some(fixer), None) => format!("修改后先运行 {fixer}，再提交。"),
         (None, Some(check)) => format!("代码要能通过 {check}，完成前运行一次。"),
         (None, None) => format!("代码要能通过 {} 的检查。", name.as_deref().unwrap_or("linter")),
     };
-    let broken = (!rules.is_empty()).then(|| format!("最常违反的规则：{}。", list(rules, "、")));
+    let described = rules.iter().map(|rule| match messages.get(rule) {
+        Some(message) => format!("{}（{message}）", code(rule)),
+        None => code(rule),
+    });
+    let broken = (!rules.is_empty())
+        .then(|| format!("最常违反的规则：{}。", Vec::from_iter(described).join("、")));
     format!("{advice}{}", broken.unwrap_or_default())
 }
 
 /// Says which commands the project is built and checked with.
 pub fn commands(project: &ProjectCommand) -> String {
-    let lines: Vec<_> = project.commands.iter().map(|(_, line)| line.clone()).collect();
+    let lines: Vec<_> = project.needed.iter().map(|(_, line)| line.clone()).collect();
     if project.before_commit {
         return format!("提交前运行 {}。", list(&lines, "，再运行 "));
     }
-    let sentence =
-        |(purpose, line): &(Purpose, String)| format!("{}用 {}。", aim(*purpose), code(line));
-    project.commands.iter().map(sentence).collect()
+    format!("{}用 {}。", aim(project.purpose()), list(&lines, "，再用 "))
 }
 
 fn aim(purpose: Purpose) -> &'static str {

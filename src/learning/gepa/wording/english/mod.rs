@@ -3,7 +3,7 @@
 
 mod topic;
 
-pub use topic::{absent, commands, linter, preventive, when_blocked};
+pub use topic::{absent, commands, linter, preventive, when_blocked, writable_folder};
 
 use super::{code, errors, list};
 use crate::base::trace::quote;

@@ -98,6 +98,14 @@ pub fn when_blocked(commands: &[String]) -> String {
     )
 }
 
+/// Says which variables move a folder that a sandbox keeps commands from writing to.
+pub fn writable_folder(variables: &[String]) -> String {
+    let all = series(variables);
+    format!(
+        "In a sandbox, point {all} at a writable temporary folder: the default one is read-only there."
+    )
+}
+
 /// Says that something does not exist.
 pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
     let name = code(name);
@@ -110,29 +118,30 @@ pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
             format!("Do not ask {} for {name}: it has no such field", code(command))
         }
         Sort::TaskOf(runner) => format!("{} has no {name} in this project", code(runner)),
-        Sort::Skill => {
-            format!("Do not call {name} as a skill or sub-agent: there is none of that name")
-        }
+        Sort::Skill => format!("This project has no {name} skill or sub-agent, so do not call one"),
     };
     let advice = instead.as_deref().map(|it| format!(" Use {}.", code(it)));
     format!("{fact}.{}", advice.unwrap_or_default())
 }
 
 /// Says how to pass a linter or a format check.
-pub fn linter(Linter { name, check, fixer, rules }: &Linter) -> String {
+pub fn linter(Linter { name, check, fixer, rules, messages }: &Linter) -> String {
     let check = check.as_deref().map(code);
-    let broken = series(rules);
+    let described = rules.iter().map(|rule| match messages.get(rule) {
+        Some(message) => format!("{} ({message})", code(rule)),
+        None => code(rule),
+    });
+    let broken = Vec::from_iter(described).join(", ");
     match (fixer.as_deref().map(code), check) {
         (Some(fixer), check) => {
             let before = check.unwrap_or("you commit".into());
-            let rest =
-                (!rules.is_empty()).then(|| format!(" The rules that fail most often: {broken}."));
+            let rest = (!rules.is_empty()).then(|| format!(" The commonest findings: {broken}."));
             format!("After editing, run {fixer} before {before}.{}", rest.unwrap_or_default())
         }
         (None, check) => {
             let check = check.or(name.clone()).unwrap_or("the linter".into());
             format!(
-                "Write code that passes {check}, and run it before you finish. The rules that fail most often: {broken}."
+                "Write code that passes {check}, and run it before you finish. The commonest findings: {broken}."
             )
         }
     }
@@ -140,13 +149,13 @@ pub fn linter(Linter { name, check, fixer, rules }: &Linter) -> String {
 
 /// Says which commands the project is built and checked with.
 pub fn commands(project: &ProjectCommand) -> String {
-    let lines: Vec<_> = project.commands.iter().map(|(_, line)| line.clone()).collect();
-    if project.before_commit {
-        return format!("Before you commit, run {}.", list(&lines, ", then "));
+    let lines: Vec<_> = project.needed.iter().map(|(_, line)| line.clone()).collect();
+    let all = list(&lines, ", then ");
+    match project.purpose() {
+        _ if project.before_commit => format!("Before you commit, run {all}."),
+        Purpose::AllChecks => format!("Check your changes with {all}."),
+        purpose => format!("To {}, run {all}.", purpose.verb()),
     }
-    let sentence =
-        |(purpose, line): &(Purpose, String)| format!("To {}, run {}.", purpose.verb(), code(line));
-    Vec::from_iter(project.commands.iter().map(sentence)).join(" ")
 }
 
 /// Lists code spans with commas, and with "and" before the last.

@@ -1,0 +1,56 @@
+//! Finds the rules that people word so differently each time that they share only one word.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::clause::Force;
+use super::corpus::{Corpus, Role, Saying};
+use super::group::Group;
+use super::pick::Request;
+
+/// The most groups that are listed on so little evidence.
+const MAX_GROUPS: usize = 6;
+/// People have to insist in at least one in this many of the conversations that have the word.
+const INSISTENT_ONE_IN: usize = 3;
+
+/// Groups the clauses that share a word with which people keep insisting on something, and that are
+/// no part of a listed request. The best group comes first.
+pub fn groups(listed: &[Request], corpus: &Corpus<'_>) -> Vec<Group> {
+    let mut taken: BTreeSet<_> = listed.iter().flat_map(|it| it.group.positions()).collect();
+    let mut by_term = vec![Vec::new(); corpus.terms.len()];
+    for (at, saying) in corpus.sayings.iter().enumerate() {
+        saying.terms.iter().for_each(|&term| by_term[term].push(at));
+    }
+    let judged = by_term.iter().enumerate().filter_map(|(term, all)| {
+        let (role, mentions) = (corpus.role(term), corpus.terms[term].conversations.len());
+        if role == Role::Cue || mentions < 2 {
+            return None;
+        }
+        let having = |holds: fn(&Saying<'_>) -> bool| {
+            let chosen = all.iter().copied().filter(|&at| holds(&corpus.sayings[at]));
+            Group::of([term; 2], chosen, corpus)
+        };
+        let insistent = having(|it| it.is_objection() || it.clause.force >= Force::Firm);
+        let count = insistent.members.len();
+        if count == 0 || count * INSISTENT_ONE_IN < mentions {
+            return None;
+        }
+        // A noun of the product is also the subject of tasks, and the word of a rule is not.
+        let is_aside =
+            role > Role::Step && having(|it| !it.is_follow_up && !it.is_rider).members.is_empty();
+        let is_corrected = !having(|it| it.is_correction).members.is_empty();
+        if is_aside && (mentions > 2 || count > 1 || is_corrected) {
+            Some((count + mentions, having(|_| true)))
+        } else {
+            (count > 1).then_some((count, insistent))
+        }
+    });
+    let mut judged: Vec<_> = judged.collect();
+    judged.sort_by_key(|(signs, _)| Reverse(*signs));
+    let is_new = |group: &Group| {
+        let is_new = !group.positions().any(|at| taken.contains(&at));
+        taken.extend(group.positions().filter(|_| is_new));
+        is_new
+    };
+    judged.into_iter().map(|(_, group)| group).filter(is_new).take(MAX_GROUPS).collect()
+}
