@@ -122,7 +122,7 @@ impl Response {
         static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(concat!(
                 r"(?i)^(?:rm|rmdir|chmod|chown|p?kill|killall|git (?:clean|restore))(?: |$)",
-                r"|(?:^|[ _:-])(?:drop|delete|destroy|flush|prune|purge|reset|truncate|wipe)",
+                r"|(?:^|[ _:-])(?:drop|delete|destroy|flush|prune|purge|reset|stop-process|taskkill|truncate|wipe)",
             ))
         });
         let subject = self.subject();

@@ -12,6 +12,7 @@ use crate::base::trace::failure::{CheckKind, check_kind};
 use crate::base::trace::quote;
 use crate::base::trace::response::Response;
 use crate::learning::gepa::patterns::{Advice, Remedy};
+use crate::learning::topics::command::Purpose;
 use crate::learning::topics::cure::{Absent, Fix, Observed, Sort};
 use crate::learning::topics::failure::{Class, Failure, gist};
 use crate::learning::topics::{Subject, Topic};
@@ -37,6 +38,9 @@ pub fn of_topic(topic: &Topic, language: Language) -> Result<Wording, &'static s
         Subject::Instruction(_) => return Err("it would have to quote what people said"),
         Subject::Command(it) if it.commands.iter().any(|it| quote::action(&it.1).is_none()) => {
             return Err("its command is not safe to put in a rule");
+        }
+        Subject::Command(it) if it.purpose() == Purpose::Other => {
+            return Err("the name of its command does not say what that is for");
         }
         Subject::Command(it) => {
             let rule = if is_english { english::commands(it) } else { chinese::commands(it) };

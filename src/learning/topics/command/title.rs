@@ -1,5 +1,6 @@
 //! Writes the title of a command topic.
 
+use super::Purpose;
 use super::routine::{Job, Routine};
 use super::worth::Assessed;
 use crate::base::text;
@@ -11,6 +12,9 @@ const MAX_COMMAND: usize = 200;
 pub fn of(routine: &Routine<'_>, commands: &[Assessed<'_>], before_commit: bool) -> String {
     let code = |line: &str| text::code(line, MAX_COMMAND);
     if let [only] = commands {
+        if only.usage.purpose == Purpose::Other {
+            return format!("Agents keep needing {}", code(&only.usage.line));
+        }
         return format!("To {}, agents run {}", only.usage.purpose.verb(), code(&only.usage.line));
     }
     // Where the files give some of the commands, the news is in the others.

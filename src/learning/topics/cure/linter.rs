@@ -26,6 +26,7 @@ pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Opti
     // The project's own task has the linter's version and settings.
     let is_task = |(_, it): &(usize, &Action)| it.head.ends_with(" lint");
     let check = commonest(checks.iter().copied().filter(is_task).collect());
+    let check = check.filter(|it| !it.contains(MASK));
     let check = check.or_else(|| commonest(checks)).filter(|it| !it.contains(MASK));
 
     let fixed: Vec<_> = failed.iter().filter_map(|it| fixer_after(it, history)).collect();

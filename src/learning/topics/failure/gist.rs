@@ -42,19 +42,20 @@ pub fn without_numbers(error: &str) -> String {
 pub fn of_finding(line: &str, rule: &str) -> Option<String> {
     static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
-            r"^(?:.*?[0-9]+[:,][0-9]+\)?:? |\S+:[0-9]+: )?[-\s:]*(?:(?i:error|warning|info|[CWEFR])[: •]+)?",
+            r"^(?:.*?[0-9]+[:,][0-9]+\)?:? |\S+:[0-9]+: )?[-\s:]*(?:(?:(?i:error|warning)|[CWEFR]): |(?:error|warning|info)(?:  +| • ))?",
             r"(?:\[\S+\] )?[\s:]*(?:[A-Za-z ]+ Violation: )?",
         ))
     });
     static END: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"[.:;] | [(\[=•]|\.$"));
     static NAME: LazyLock<Regex> =
-        LazyLock::new(|| text::pattern(r#"`[^`]*`|"[^"]*"|(?-u:\B)'[^']*'|\S*[/\\]\S*"#));
+        LazyLock::new(|| text::pattern(r#"`[^`]*`|"[^"]*"|(?-u:\B)'[^']*'|[^\s\[]*[a-z][/\\]\S*"#));
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?-u:\b)[0-9][0-9-]*"));
-    let line = line.replace(rule, "");
+    let line = line.replace(&format!("{rule}:"), "").replace(&format!(" {rule} "), " ");
     let message = OPENING.replace(&line, "");
     let message = NAME.replace_all(&message, "X");
     let message = NUMBER.replace_all(END.split(&message).next()?.trim(), "N").into_owned();
     let is_prose = message.chars().all(|it| it.is_alphabetic() || " ,'-".contains(it));
+    let is_prose = is_prose && message.split(' ').filter(|it| *it == "X").count() < 2;
     (is_prose && words(&message) >= MIN_WORDS && message.len() <= MAX_FINDING).then_some(message)
 }
 
@@ -90,7 +91,7 @@ fn clause(error: &str) -> &str {
     let sentence = first.unwrap_or(error);
     let fits = |it: &&str| it.chars().count() <= MAX_GIST && is_telling(it);
     let ends = starts(sentence, ": ").into_iter().map(|at| &sentence[at + 2..]);
-    let openings = [", ", " ("].into_iter().flat_map(|mark| starts(sentence, mark));
+    let openings = [" (", ", "].into_iter().flat_map(|mark| starts(sentence, mark));
     let mut clauses = [sentence].into_iter().chain(ends).chain(openings.map(|at| &sentence[..at]));
     clauses.find(fits).unwrap_or(sentence)
 }

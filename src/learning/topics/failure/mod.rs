@@ -23,6 +23,7 @@ mod wording;
 mod worth;
 
 use super::{History, Moment, Occurrence, Subject, Topic, TopicId};
+use crate::base::trace::signature::MASK;
 pub use gist::of as gist;
 use group::Group;
 pub use subject::{Class, Failure};
@@ -56,6 +57,9 @@ fn topic(group: &Group, history: &History) -> Option<Topic> {
     let worth = worth::of(group, history)?;
     let cases = wording::typical_first(group);
     let mut failure = wording::shared(group, &cases);
+    if group.class == Class::Code && gist::of(&failure.error).contains(MASK) {
+        return None;
+    }
     let mut title = title::of(group, &cases, &failure);
     if group.key == cause::TEXT_NOT_FOUND {
         edits::reason(group, history)?.clone_into(&mut failure.error);

@@ -58,7 +58,7 @@ pub fn of(group: &Group, cases: &[&Case], failure: &Failure) -> String {
             let others = text::count(group.companions, "other");
             match shared_folder(cases) {
                 _ if group.companions == 0 => cause,
-                Some(folder) => format!("{cause}, with {others}, by files under {folder}"),
+                Some(folder) => format!("{cause} in files under {folder}, with {others}"),
                 None => format!("{cause}, with {others}"),
             }
         }

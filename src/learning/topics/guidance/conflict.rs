@@ -8,7 +8,7 @@ use super::directive::{self, Directive, Target};
 use super::line::{self, Form};
 use super::{Guidance, departure, gone, tone, usage};
 use crate::base::text;
-use crate::learning::topics::cure::Cure;
+use crate::learning::topics::cure::{Absent, Cure, Fix, Sort};
 use crate::learning::topics::failure::{Class, Failure};
 use crate::learning::topics::{History, Kind, Moment, Occurrence, Subject, Topic, TopicId};
 
@@ -40,7 +40,10 @@ pub fn mark(guidance: &Guidance, topics: &mut Vec<Topic>, history: &History) {
     for topic in topics.iter_mut().filter(|topic| topic.kind != Kind::Conflict) {
         match &topic.subject {
             Subject::Failure(failure) if may_be_due_to_a_line(failure.class) => {
-                mark_failing(&suspects, topic, history);
+                mark_moved(&suspects, topic);
+                if topic.kind != Kind::Conflict {
+                    mark_failing(&suspects, topic, history);
+                }
             }
             Subject::Instruction(_) if topic.strong => mark_overruled(guidance, topic),
             _ => {}
@@ -117,6 +120,18 @@ fn topic_of_reports(name: &str, reports: &[(Position, String)], history: &Histor
     let occurrences = reports.iter().rev().map(occurrence).collect();
     let id = TopicId::of(&["missing", name]);
     Topic::new(id, &error, Subject::Failure(failure), occurrences, 1.0, history)
+}
+
+/// Makes a conflict of a topic about a file that has another name than a line gives it.
+fn mark_moved(suspects: &[Suspect<'_>], topic: &mut Topic) {
+    let Some(cure) = &topic.cure else { return };
+    let Fix::Absent(Absent { sort: Sort::File, name, .. }) = &cure.fix else { return };
+    let names_it = |it: &&Directive<'_>| matches!(&it.target, Target::Path(path) if usage::ends_in_path(path, name));
+    if let Some(directive) = suspects.iter().map(|it| &it.directive).find(names_it) {
+        let said = text::code(directive.text, MAX_COMMAND);
+        let finding = format!("points agents to {said}, which does not exist; {}", cure.in_brief());
+        contradict(topic, directive, &finding);
+    }
 }
 
 /// Makes a conflict of a failure topic whose calls fail because they follow a line.

@@ -7,11 +7,12 @@ use super::clause::Force;
 use super::corpus::{Corpus, Role, Saying};
 use super::group::Group;
 use super::pick::Request;
+use super::vocabulary::{Class, Word};
 
 /// The most groups that are listed on so little evidence.
 const MAX_GROUPS: usize = 6;
 /// People have to insist in at least one in this many of the conversations that have the word.
-const INSISTENT_ONE_IN: usize = 3;
+const INSISTENT_ONE_IN: usize = 4;
 
 /// Groups the clauses that share a word with which people keep insisting on something, and that are
 /// no part of a listed request. The best group comes first.
@@ -30,9 +31,8 @@ pub fn groups(listed: &[Request], corpus: &Corpus<'_>) -> Vec<Group> {
             let chosen = all.iter().copied().filter(|&at| holds(&corpus.sayings[at]));
             Group::of([term; 2], chosen, corpus)
         };
-        let insistent = having(|it| it.is_objection() || it.clause.force >= Force::Firm);
-        let count = insistent.members.len();
-        if count == 0 || count * INSISTENT_ONE_IN < mentions {
+        let count = having(insists).members.len();
+        if count * INSISTENT_ONE_IN < mentions {
             return None;
         }
         // A noun of the product is also the subject of tasks, and the word of a rule is not.
@@ -42,7 +42,9 @@ pub fn groups(listed: &[Request], corpus: &Corpus<'_>) -> Vec<Group> {
         if is_aside && (mentions > 2 || count > 1 || is_corrected) {
             Some((count + mentions, having(|_| true)))
         } else {
-            (count > 1).then_some((count, insistent))
+            let firm = having(is_firm);
+            let count = firm.members.len();
+            (count > 1 && 2 * count > mentions).then_some((count, firm))
         }
     });
     let mut judged: Vec<_> = judged.collect();
@@ -53,4 +55,15 @@ pub fn groups(listed: &[Request], corpus: &Corpus<'_>) -> Vec<Group> {
         is_new
     };
     judged.into_iter().map(|(_, group)| group).filter(is_new).take(MAX_GROUPS).collect()
+}
+
+fn is_firm(saying: &Saying<'_>) -> bool {
+    saying.is_objection() || saying.clause.force >= Force::Firm
+}
+
+/// Tells whether a clause is firm, or has a word with which people state rules, in whatever mood.
+fn insists(saying: &Saying<'_>) -> bool {
+    let cues = [Class::Never, Class::Prohibition, Class::Preference, Class::Custom];
+    let is_cue = |it: &Word| cues.contains(&it.class) || it.key == "without";
+    is_firm(saying) || saying.clause.words.iter().any(is_cue)
 }

@@ -36,7 +36,7 @@ const RULE_SCORE: f64 = 1.0;
 /// The score of a request that was made once, to be remembered. It ranks just below such a rule.
 const REMEMBERED_SCORE: f64 = 0.95;
 /// The weight of a rule whose wordings share only one word.
-const LOOSE_WEIGHT: f64 = 0.2;
+const LOOSE_WEIGHT: f64 = 0.1;
 /// How many of a request's earliest conversations decide its id. Later ones cannot change it.
 const ID_CONVERSATIONS: usize = 3;
 /// The most bytes of a sentence that is quoted whole. Of a longer one, the clause is quoted.

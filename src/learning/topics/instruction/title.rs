@@ -14,7 +14,7 @@ const MIN_WORDS: usize = 3;
 const CLOSING_COURTESIES: [&str; 7] = ["pleas", "pls", "thank", "again", "too", "as wel", "now"];
 
 /// The keys of the words that point to something outside their clause.
-const POINTING: [&str; 6] = ["that", "this", "these", "those", "it", "again with"];
+const POINTING: [&str; 5] = ["that", "this", "these", "those", "it"];
 
 /// Tells whether a clause says when its request holds.
 pub fn has_condition(clause: &Clause<'_>) -> bool {
@@ -30,6 +30,7 @@ pub fn merit(saying: &Saying<'_>, group: &Group, is_conditional: bool) -> f64 {
     let points_back = words.iter().any(|it| POINTING.contains(&&*it.key));
     let factors = [
         (points_back, 0.6),
+        (words.first().is_some_and(|it| it.class == Class::Question), 0.3),
         (is_conditional && !has_condition(clause), 0.6),
         (clause.mood != Mood::Order, 0.5),
         (clause.force >= Force::Firm, 1.2),

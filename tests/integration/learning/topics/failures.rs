@@ -118,6 +118,7 @@ fn a_hosts_errors_are_topics_where_the_project_is_their_cause() {
                 ("Edit", edit("    return $total;"), Some("String to replace not found in file.")),
                 ("Edit", edit("\treturn $total;"), None),
                 ("Skill", json!({"skill": "deploy"}), Some("Unknown skill: deploy")),
+                ("shell", shell("kamal deploy"), None),
                 (
                     "Read",
                     json!({"file_path": format!("/w/{number}.php")}),
@@ -148,7 +149,7 @@ fn a_hosts_errors_are_topics_where_the_project_is_their_cause() {
     let found = failures(&runs.collect::<String>());
 
     titled(&found, "because the files are indented with tabs");
-    titled(&found, "Agents call a `deploy` skill that does not exist");
+    titled(&found, "Agents call a `deploy` skill that does not exist; use `kamal deploy`");
     // The sandbox makes one topic for each cure, and a refusal with no cure joins the general one.
     titled(&found, "The sandbox blocks listening on a port, network access and writing to .git");
     titled(&found, "The sandbox blocks writing to the cache of uv");

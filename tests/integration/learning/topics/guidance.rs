@@ -133,7 +133,7 @@ fn a_lesson_is_already_said_by_a_line_that_explains_it_and_not_by_a_list() {
         "CLAUDE.md",
         "# Commands\n\nSee @docs/agents.md.\n\n```sh\nswift build\nswift package resolve\n```\n\n\
          Also: `swift build`, `swift package resolve`.\n\n\
-         The tests require:\n\n- `SHOP_URL`, the endpoint\n\n\
+         The tests require:\n\n- `SHOP_URL`, the endpoint\n\nSlow specs have the `nightly` tag.\n\n\
          <!-- penta:begin codex -->\nRun `swift package resolve` before `swift build`.\n<!-- penta:end -->\n",
     );
     // Windows PowerShell saves a file as UTF-16 with CRLF.
@@ -164,6 +164,10 @@ fn a_lesson_is_already_said_by_a_line_that_explains_it_and_not_by_a_list() {
                 ],
             ),
             (18..21, &["bin/smoke => error: SHOP_URL is not set"]),
+            (
+                21..25,
+                &["bin/specs => error: every example was filtered out", "bin/specs --tag=nightly"],
+            ),
             (12..14, &["> Fix bug {n}", "ls", "> Always update the changelog, please"]),
             (14..16, &["> Add page {n}", "ls", "> you forgot to update the changelog again"]),
             (16..18, &["> Speed up job {n}", "ls", "> Remember to update the changelog."]),
@@ -172,6 +176,7 @@ fn a_lesson_is_already_said_by_a_line_that_explains_it_and_not_by_a_list() {
     let topics = topics(&repo);
     assert_eq!(titled(&topics, "missing dependency")["already_said"], Value::Null);
     assert_eq!(titled(&topics, "SHOP_URL")["already_said"], Value::Null);
+    assert_eq!(titled(&topics, "filtered out")["already_said"], "CLAUDE.md:16");
     let said = titled(&topics, "Assets file");
     assert_eq!(
         (&said["already_said"], &said["strong"]),
