@@ -13,8 +13,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::guidance::Line;
+use super::history::{PastCall, PastRun, Status};
 use super::{History, Moment, Occurrence, Topic, Topics};
 use crate::base::text;
+use crate::base::trace::failure;
 use scene::Scene;
 
 /// The size in bytes at which the evidence, as text, takes no further occurrence.
@@ -23,6 +25,8 @@ const MAX_BYTES: usize = 8000;
 const MAX_LINES: usize = 5;
 /// How many rows each tally of commands has.
 const MAX_TALLY: usize = 4;
+/// How many calls after a failed check are searched for one that passed.
+const MAX_LATER_CALLS: usize = 100;
 /// How many of people's wordings are listed for an instruction.
 const MAX_WORDINGS: usize = 12;
 /// The most characters of one quotation.
@@ -40,6 +44,8 @@ pub struct Evidence {
     pub commands: Vec<Counted>,
     /// The commonest commands with which the same work then went on.
     pub went_on_with: Vec<Counted>,
+    /// The commonest checks of the same kind as the failed one that passed later in the same runs.
+    pub passed_later: Vec<Counted>,
     /// How people worded the request, once for each conversation.
     pub wordings: Vec<String>,
     /// The lines of the instruction files that bear on the topic.
@@ -71,8 +77,9 @@ impl Evidence {
             topic: topic.clone(),
             conversations: history.conversations,
             first_seen: starts.min(),
-            commands: tally(topic, history, call_of),
-            went_on_with: tally(topic, history, |it| it.resolved_by),
+            commands: tally(topic, history, |it, _| Vec::from_iter(call_of(it))),
+            went_on_with: tally(topic, history, |it, _| Vec::from_iter(it.resolved_by)),
+            passed_later: tally(topic, history, checks_passed_later),
             wordings: wordings(&sample),
             instruction_lines: lines.map(quoted).collect(),
             occurrences: Vec::new(),
@@ -124,14 +131,39 @@ fn spread_over_conversations<'t>(topic: &'t Topic, history: &History) -> Vec<&'t
     newest.into_iter().chain(oldest_first).map(|(_, occurrence)| occurrence).collect()
 }
 
-/// Counts in how many conversations each command was the call that `pick` takes from an occurrence.
-fn tally(topic: &Topic, history: &History, pick: fn(&Occurrence) -> Option<usize>) -> Vec<Counted> {
+/// Lists the calls after a failed check that ran a check of the same kind, and worked. They can show
+/// a cure that nobody found at once.
+fn checks_passed_later(occurrence: &Occurrence, run: &PastRun) -> Vec<usize> {
+    let kind_of = |at: usize| run.calls[at].shell_line.as_deref().and_then(failure::check_kind);
+    let Some(failed) = call_of(occurrence).filter(|&at| run.calls[at].has_failed()) else {
+        return Vec::new();
+    };
+    let Some(kind) = kind_of(failed) else { return Vec::new() };
+    let later = (failed + 1..run.calls.len()).take(MAX_LATER_CALLS);
+    later
+        .filter(|&at| run.calls[at].status == Status::Worked && kind_of(at) == Some(kind))
+        .collect()
+}
+
+/// Counts in how many conversations each command is among the calls that `pick` takes from an
+/// occurrence.
+fn tally(
+    topic: &Topic,
+    history: &History,
+    pick: fn(&Occurrence, &PastRun) -> Vec<usize>,
+) -> Vec<Counted> {
     let mut conversations: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
     for occurrence in &topic.occurrences {
         let run = &history.runs[occurrence.run];
-        let Some(call) = pick(occurrence).map(|at| &run.calls[at]) else { continue };
-        let command = if call.shell_line.is_some() { &call.action.text } else { &call.action.tool };
-        conversations.entry(text::line(command, MAX_QUOTE)).or_default().insert(run.conversation);
+        for PastCall { action, shell_line, .. } in
+            pick(occurrence, run).iter().map(|&at| &run.calls[at])
+        {
+            let command = if shell_line.is_some() { &action.text } else { &action.tool };
+            conversations
+                .entry(text::line(command, MAX_QUOTE))
+                .or_default()
+                .insert(run.conversation);
+        }
     }
     let mut rows: Vec<_> = conversations
         .into_iter()

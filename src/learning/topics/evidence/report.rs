@@ -19,6 +19,10 @@ pub fn whole(evidence: &Evidence) -> String {
         summary(evidence),
         section("Came up with, in conversations", tally(&evidence.commands)),
         section("The work went on with, in conversations", tally(&evidence.went_on_with)),
+        section(
+            "Checks of that kind that passed later, in conversations",
+            tally(&evidence.passed_later),
+        ),
         section("How people put it", wordings.collect()),
         section("What the instruction files say", lines.collect()),
     ];

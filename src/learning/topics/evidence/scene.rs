@@ -121,7 +121,7 @@ fn first_call(call: &PastCall) -> Event {
     Event::Called {
         call: in_brief(call),
         result: result_of(call),
-        output: lines.filter(|line| !line.is_empty()).collect(),
+        output: lines.filter(|line| line.contains(char::is_alphanumeric)).collect(),
     }
 }
 
@@ -131,8 +131,12 @@ fn later_call(call: &PastCall, went_on: bool) -> Event {
         CallResult::Worked if went_on => CallResult::WentOn,
         other => other,
     };
+    // The text that was written to a file would crowd out the rest, unless writing it was the cure.
+    let is_mere_edit = call.action.effect == Effect::EditsFiles && !went_on;
+    let file = ["file_path", "path"].iter().find_map(|key| call.input.get(key)?.as_str());
+    let of_file = |file| text::line(&format!("{} {file}", call.action.tool), MAX_QUOTE);
     Event::Called {
-        call: in_brief(call),
+        call: file.filter(|_| is_mere_edit).map_or_else(|| in_brief(call), of_file),
         result,
         output: error.map(|line| text::line(line, MAX_LATER_ERROR)).into_iter().collect(),
     }
