@@ -96,7 +96,8 @@ impl Response {
     /// masking its private parts leaves too little of it.
     pub fn quoted(&self) -> Option<Self> {
         let safe = |words: &str| quote::action(words).map(Box::from);
-        let whole = |words: &str| quote::action(words).filter(|it| !it.ends_with(MASK)).map(Box::from);
+        let whole =
+            |words: &str| quote::action(words).filter(|it| !it.ends_with(MASK)).map(Box::from);
         let callee = |it: &Callee| Some(Callee { tool: it.tool.clone(), head: safe(it.name())? });
         Some(match self {
             Self::Repeat | Self::Quote | Self::AskApproval => self.clone(),

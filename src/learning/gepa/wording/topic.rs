@@ -64,6 +64,8 @@ pub fn of_topic(topic: &Topic, language: Language) -> Result<Wording, &'static s
     let has_one_error = match &cure.fix {
         Fix::Linter(_) | Fix::Absent(Absent { sort: Sort::File, .. }) => false,
         Fix::Known(errors) => errors.len() == 1,
+        // A server gives the same status for any wrong address.
+        Fix::Observed(it) if matches!(it.changes[..], [Response::Reshape(..), ..]) => false,
         Fix::Observed(_) | Fix::Absent(_) => true,
     };
     let (rule, trigger) = match &cure.fix {

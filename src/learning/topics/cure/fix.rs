@@ -58,6 +58,7 @@ pub struct Observed {
 #[serde(deny_unknown_fields)]
 pub struct Known {
     pub(super) error: String,
+    pub(super) only_if: Option<String>,
     pub title: String,
     pub trigger: Option<String>,
     pub action: String,

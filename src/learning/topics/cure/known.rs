@@ -7,8 +7,8 @@ use regex::RegexSet;
 use serde::Deserialize;
 
 use super::{Known, usual};
-use crate::base::document;
-use crate::learning::topics::{History, Occurrence, Topic};
+use crate::base::{document, text};
+use crate::learning::topics::{History, Moment, Occurrence, Topic};
 
 /// How many of a topic's most typical occurrences are compared with the known errors.
 const SAMPLE: usize = 200;
@@ -18,6 +18,23 @@ const MAX_ERRORS: usize = 3;
 #[derive(Deserialize)]
 struct Table {
     errors: Vec<Known>,
+}
+
+/// Counts the conversations in which a known error's rule would have prevented the failure.
+pub fn preventable(known: &Known, topic: &Topic, history: &History) -> usize {
+    let Some(only_if) = known.only_if.as_deref().map(text::pattern) else { return topic.sessions };
+    let is_preventable = |it: &&Occurrence| {
+        let calls = &history.runs[it.run].calls;
+        let same_command_worked = match (it.moment, it.resolved_by) {
+            (Moment::Call(failed), Some(retry)) => {
+                calls[failed].action.operands == calls[retry].action.operands
+            }
+            _ => false,
+        };
+        same_command_worked || only_if.is_match(&it.quote)
+    };
+    let preventable = topic.occurrences.iter().filter(is_preventable);
+    usual::count(preventable.map(|it| history.runs[it.run].conversation))
 }
 
 /// Lists the known errors that recur in a topic, the commonest first, if they account for half of

@@ -2,6 +2,8 @@
 #
 # Each has:
 #   error    a regular expression for the error's line
+#   only_if  optional: a regular expression for the occurrences that the rule would prevent, as
+#            `ERROR ← COMMAND`. The others count only if the same command then worked
 #   title    the topic's title
 #   trigger  optional: the text that delivers the rule, if the error's shared words are too common
 #   action   the word or command by which an instruction file would state the cure
@@ -10,7 +12,9 @@
 #   chinese  the same rule in Chinese
 errors:
   # zsh
+  # A pattern for files that are not there is a search that finds nothing, and quotes do not help.
   - error: 'no matches found:'
+    only_if: 'found: (?:-|\S*[?\[=])| -i?(?:name|path|g) [^\s''"]*\*'
     title: "zsh rejects unquoted globs and URLs (`no matches found`)"
     trigger: 'no matches found:'
     action: quote

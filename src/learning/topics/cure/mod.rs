@@ -22,7 +22,7 @@ use rayon::prelude::*;
 
 pub use fix::{Absent, Cure, Fix, Known, Linter, Observed, ROOT, Sort};
 
-use super::failure::Class;
+use super::failure::{Class, enough};
 use super::history::PastCall;
 use super::{History, Moment, Subject, Topic};
 use crate::base::{safeguard, text};
@@ -37,6 +37,9 @@ const PROVEN: usize = 4;
 /// A well-known slip that costs a call or so is strong only in at least one in this many
 /// conversations.
 const COMMON_ONE_IN: usize = 15;
+/// Any other failure that costs a call or so is strong only in at least one in this many
+/// conversations.
+const RARE_ONE_IN: usize = 40;
 
 /// One failed call of a topic.
 #[derive(Clone, Copy)]
@@ -56,11 +59,22 @@ pub fn add_to(topics: &mut [Topic], history: &History) {
     linter::leave_fixers_to_formats(topics);
     for topic in topics {
         let Some(cure) = &topic.cure else { continue };
-        let is_cheap = topic.wasted_calls < 2 * topic.sessions;
-        let is_rare = topic.sessions * COMMON_ONE_IN < history.conversations;
-        let is_minor = matches!(cure.fix, Fix::Known(_)) && is_cheap && is_rare;
-        topic.strong = (topic.strong || is_proven(cure)) && !is_minor;
+        topic.strong = (topic.strong || is_proven(cure)) && !saves_little(cure, topic, history);
         topic.title = title_with(cure, &topic.title);
+    }
+}
+
+/// Tells whether a rule would save little: agents seldom meet the failure and cure it at once, or
+/// the cure fits few of its occurrences.
+fn saves_little(cure: &Cure, topic: &Topic, history: &History) -> bool {
+    let is_cheap = topic.wasted_calls < 2 * topic.sessions;
+    let is_rarer_than = |one_in: usize| topic.sessions * one_in < history.conversations;
+    match &cure.fix {
+        Fix::Known(errors) => {
+            let fits = |it: &&Known| known::preventable(it, topic, history) >= enough(history);
+            (is_cheap && is_rarer_than(COMMON_ONE_IN)) || !errors.iter().any(fits)
+        }
+        _ => is_cheap && is_rarer_than(RARE_ONE_IN),
     }
 }
 

@@ -27,6 +27,7 @@ use crate::base::trace::signature::MASK;
 pub use gist::of as gist;
 use group::Group;
 pub use subject::{Class, Failure};
+pub use worth::enough;
 
 /// The most topics that are listed although they are not strong.
 const MAX_WEAK: usize = 12;

@@ -89,9 +89,9 @@ fn each_sort_of_cure_is_worded_in_english_and_in_chinese() {
             "Run `composer install` first in a new checkout or worktree: otherwise commands fail with `phpdoc: command not found`.",
             "Run `mvn` from `server`: otherwise it fails with `The goal you specified requires a project to execute but there is no POM in this directory`.",
             "Set `SEED_SET=small` for `bin/rails`: otherwise it fails with `environment variable SEED_SET is not set`.",
+            "So that `make lint` passes the first time, split functions that branch or nest a lot (`Metrics/AbcSize`).",
             "Use `python3`, not `python`: the latter fails with `python: command not found`.",
             "With `glab api`, use `projects/N/notes/ID`, not `projects/N/issues/N/notes/ID`: otherwise it fails with `glab: 404 Not Found (HTTP 404)`.",
-            "Write code that passes `make lint`, and run it before you finish. The commonest findings: `Metrics/AbcSize` (Branch size for X is too high).",
             "URL 和传给程序的通配符要加引号，例如 `--include='*.php'`：否则 zsh 会报错 `no matches found` 并中止命令。",
             "不要给 `helm list` 传 `--everything`：它没有这个选项。",
             "代码要能通过 `make lint`，完成前运行一次。最常违反的规则：`Metrics/AbcSize`（Branch size for X is too high）。",
@@ -179,7 +179,7 @@ fn one_cause_is_suggested_once_and_not_if_it_is_said() {
     let repo = with_cases(&[
         &docs.each_ref().map(String::as_str),
         &site.each_ref().map(String::as_str),
-        &["git add lib/*{n}.rb => zsh: no matches found: lib/*{n}.rb"],
+        &["git add app/[id{n}].rb => zsh: no matches found: app/[id{n}].rb"],
     ]);
     repo.write("AGENTS.md", "# Shell\n\nQuote globs, or zsh fails with `no matches found`.\n");
     repo.commit("Add instructions");

@@ -1,6 +1,7 @@
 //! Writes a lesson's advice as a rule in English. Start with [`rule`]. `topic` writes the rules
-//! for topics.
+//! for topics, with `lint_advice` for the well-known rules of linters.
 
+mod lint_advice;
 mod topic;
 
 pub use topic::{absent, commands, linter, preventive, when_blocked, writable_folder};

@@ -1,6 +1,6 @@
 //! Writes the rule for a topic in English.
 
-use super::named_folder;
+use super::{lint_advice, named_folder};
 use crate::base::trace::failure::{CheckKind, check_kind};
 use crate::base::trace::response::Response;
 use crate::learning::gepa::wording::{code, list};
@@ -127,24 +127,31 @@ pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
 /// Says how to pass a linter or a format check.
 pub fn linter(Linter { name, check, fixer, rules, messages }: &Linter) -> String {
     let check = check.as_deref().map(code);
-    let described = rules.iter().map(|rule| match messages.get(rule) {
-        Some(message) => format!("{} ({message})", code(rule)),
-        None => code(rule),
-    });
-    let broken = Vec::from_iter(described).join(", ");
-    match (fixer.as_deref().map(code), check) {
-        (Some(fixer), check) => {
-            let before = check.unwrap_or("you commit".into());
-            let rest = (!rules.is_empty()).then(|| format!(" The commonest findings: {broken}."));
-            format!("After editing, run {fixer} before {before}.{}", rest.unwrap_or_default())
-        }
-        (None, check) => {
-            let check = check.or(name.clone()).unwrap_or("the linter".into());
-            format!(
-                "Write code that passes {check}, and run it before you finish. The commonest findings: {broken}."
-            )
+    let (mut advice, mut others) = (Vec::new(), Vec::new());
+    for rule in rules {
+        match (lint_advice::of(rule), messages.get(rule)) {
+            (Some(what), _) => advice.push(format!("{what} ({})", code(rule))),
+            (None, Some(message)) => others.push(format!("{} ({message})", code(rule))),
+            (None, None) => others.push(code(rule)),
         }
     }
+    let (advice, others) = (advice.join("; "), others.join(", "));
+    let linter = check.clone().or(name.clone()).unwrap_or("the linter".into());
+    let mut sentences = Vec::new();
+    if let Some(fixer) = fixer {
+        let before = check.unwrap_or("you commit".into());
+        sentences.push(format!("After editing, run {} before {before}.", code(fixer)));
+    }
+    if !advice.is_empty() {
+        sentences.push(format!("So that {linter} passes the first time, {advice}."));
+    } else if !others.is_empty() {
+        if fixer.is_none() {
+            sentences
+                .push(format!("Write code that passes {linter}, and run it before you finish."));
+        }
+        sentences.push(format!("The commonest findings: {others}."));
+    }
+    sentences.join(" ")
 }
 
 /// Says which commands the project is built and checked with.
