@@ -1,8 +1,8 @@
-//! Learns from archived runs. This folder holds mined lessons and their impact, agents' stages, the
+//! Learns from archived runs. This folder holds topics, mined lessons and their impact, agents' stages, the
 //! context that an agent starts with, evaluations and the evolution of skills.
 //!
-//! Start with [`gepa`], which turns runs into suggested rules for skills, and [`context`], which
-//! delivers the adopted rules to agents.
+//! Start with [`topics`], which finds what keeps coming up, [`gepa`], which turns that into
+//! suggested rules, and [`context`], which gives the adopted rules to agents.
 
 pub mod attempt;
 pub mod cluster;

@@ -19,9 +19,10 @@ use crate::cli::page::{BOLD, DIM, GREEN, Page, RED, YELLOW};
 use crate::knowledge::skill::Suggestion;
 use crate::learning::gepa::{self, Funnel, LeftOut, SuggestionFile};
 
-/// Turn runs into skill edits
+/// Find what keeps going wrong, and turn it into rules
 #[derive(clap::Subcommand)]
 #[command(after_help = "Examples:
+  penta gepa candidates
   penta gepa run
   penta gepa show 3f9a1c
   penta gepa apply 3f9a1c")]

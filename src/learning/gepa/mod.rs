@@ -1,4 +1,4 @@
-//! Turns runs into skill edits without a model, and measures afterwards whether they helped.
+//! Turns runs into rules without a model, and measures afterwards whether they helped.
 //!
 //! [`material`] selects runs and summarises each, [`patterns`] finds the lessons in them, and
 //! [`wording`] turns each lesson into a rule. [`mine`] runs those steps and keeps the rules that

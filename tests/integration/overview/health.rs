@@ -110,12 +110,18 @@ fn doctor_checks_that_hooks_are_installed_trusted_on_the_path_and_fired() {
 
 #[test]
 fn codex_hooks_are_trusted_one_by_one() {
-    // These are the hashes that Codex 0.177.3 recorded for penta's hooks. Changing a hook changes
+    // These are the hashes that Codex 0.177.3 records for penta's hooks. Changing a hook changes
     // its hash, and then every user has to trust the hook again.
     let hashes = [
         ("session_start:0", "a3ea144a78ca662c8f3c146be914ba17548c0d53c1357675aa7e6471afb25587"),
         ("pre_tool_use:0", "5759859683a049b4963ac725d14cafe82bad2baa2dd2310dda25cf83a949316b"),
         ("pre_tool_use:1", "d08114df65a8366e2db6b491137e28226a461f6e6b32a744be55a4c47c26c0dc"),
+        (
+            "user_prompt_submit:0",
+            "e89fee65d2b912ef0172c410cdfdd848041a5d5d3ad55bd00d9df4d646a1c38d",
+        ),
+        ("post_tool_use:0", "b34fd719277e012e57dfce5db43e1eca81e29ee3ee5c5d9fe46ac9c8b15d27d0"),
+        ("pre_compact:0", "40b5b0345caef3846e40cd695c253b4520db46cec58f487d349386cf0677e4fd"),
         ("subagent_start:0", "452d9f4f52d7b58efa57e42b6066dbdfd355335a4efe5d3eb411d6a6ff7139a2"),
         ("subagent_stop:0", "d0fdf83c9a75c15376d572b664cc07b8f452b75e7a64c98432d8fb6978c6439c"),
         ("stop:0", "f64f011786c7659562f7e3eea9de0db036c0acb89c0249ae0e1d7258747e28a2"),

@@ -118,7 +118,7 @@ fn a_result_is_found_in_another_clone_and_stays_dropped_there() {
     ann.penta(&["sync", "--yes"]).ok();
     work(&ann, &[]).ok();
     bob.git(&["fetch", "-q"]);
-    bob.penta(&["review", "show", &first]).exits(2).says("review refresh");
+    bob.penta(&["review", "show", &first]).ok().says("Remote     origin");
     bob.penta(&["review", "refresh"]).ok();
     bob.penta(&["review", "drop", &first])
         .ok()

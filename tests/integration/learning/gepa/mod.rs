@@ -292,6 +292,7 @@ fn nothing_is_suggested_twice_and_a_rejection_holds_in_another_clone() {
     assert_eq!(repo.json(&["review", "list"]), json!([]));
     assert_eq!(repo.json(&["gepa", "history"])[0]["rejected"]["reason"], "Not: ours");
     repo.penta(&["gepa", "apply", &ids[0]]).exits(1).says("was rejected");
+    repo.git(&["add", "--force", ".gepa/pending"]);
     repo.commit("Decide");
 
     let other = repo.clone_as("other", &[]);

@@ -194,7 +194,7 @@ fn a_host_that_loses_pentas_hooks_or_rules_is_reported() {
     let rules = ".codex/rules/penta.rules";
     repo.commit("Install");
     for (path, from, to, message) in [
-        (settings, "Bash|", "", "removed or changed for `PreToolUse`"),
+        (settings, "Bash|", "", "removed or changed for `PostToolUse`, `PreToolUse`"),
         (settings, "\"hooks\": {", "\"disableAllHooks\": true, \"hooks\": {", "`disableAllHooks`"),
         (".cursor/hooks.json", "beforeShellExecution", "other", "`beforeShellExecution`"),
         (rules, "\"prompt\"", "\"allow\"", "loses 2 rules"),
