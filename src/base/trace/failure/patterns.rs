@@ -103,6 +103,7 @@ const CLOSING: &[&str] = &[
 ];
 
 const SUMMARY: &[&str] = &[
+    r"\d+ mods/funs, found [1-9]",
     r"Found [1-9]\d* errors?(?:\.|$| in | and | \(\d+ fixed, [1-9])|Found \d+ warnings? and [1-9]\d* errors?",
     r"(?:✖|×) (?:\d+ problems?|Some (?:errors|warnings) were emitted)|ESLint found too many warnings",
     r"[1-9]\d* issues?(?::$| found\.)|\* [a-z][a-z0-9]+: [1-9]\d*$|[1-9]\d* errors?(?:$|, \d+ warnings?| found)|[1-9]\d* Error\(s\)",
