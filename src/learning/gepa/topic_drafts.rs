@@ -16,7 +16,7 @@ use crate::base::trace::{quote, signature};
 use crate::hosts;
 use crate::knowledge::skill::Author;
 use crate::learning::topics::command::Purpose;
-use crate::learning::topics::cure::{Cure, Fix};
+use crate::learning::topics::cure::{Cure, Fix, Linter};
 use crate::learning::topics::{Kind, Subject, Topic, TopicId, Topics};
 use crate::store::config::Language;
 
@@ -112,12 +112,17 @@ impl<'a> TopicDrafts<'a> {
         topic.kind == Kind::Command && 2 * by_own > topic.occurrences.len()
     }
 
-    /// Tells whether a topic is a well-known slip that costs too little for a rule which is not about
-    /// the project.
+    /// Tells whether a topic costs too little for a rule that is mostly common knowledge: a
+    /// well-known slip, or the findings of a linter that agents are already told to run.
     fn is_minor_slip(&self, topic: &Topic) -> bool {
-        let cost = topic.sessions.max(topic.wasted_calls / 2);
-        matches!(topic.cure, Some(Cure { fix: Fix::Known(_), .. }))
-            && cost * SLIP_ONE_IN < self.topics.history.conversations
+        let is_small = |cost: usize| cost * SLIP_ONE_IN < self.topics.history.conversations;
+        match topic.cure.as_ref().map(|cure| &cure.fix) {
+            Some(Fix::Known(_)) => is_small(topic.sessions.max(topic.wasted_calls / 2)),
+            Some(Fix::Linter(Linter { check: Some(check), fixer: None, .. })) => {
+                is_small(topic.sessions) && self.topics.guidance.naming(check).is_some()
+            }
+            _ => false,
+        }
     }
 
     /// Words a topic and checks the wording. `earlier` is the number of topics that have a draft.

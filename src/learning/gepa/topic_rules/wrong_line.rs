@@ -1,4 +1,4 @@
-//! Finds the part of a contradicted line that a rule replaces: its sentence, its cell of a table,
+//! Finds the part of a contradicted line that a rule replaces: its sentences, its cell of a table,
 //! or its command in a code block. The rest of the line stays.
 
 use std::ops::Range;
@@ -33,7 +33,7 @@ pub fn correction(
 
     let mut correction = Correction { by_rule: may_stand_there, ..Correction::default() };
     let wrong = match contradicted.form {
-        Form::Prose => sentence(&file, at)?,
+        Form::Prose => sentences(&file, at, said)?,
         Form::Table => {
             correction.in_table = true;
             cell(whole, line, at)
@@ -65,8 +65,9 @@ pub fn correction(
     })
 }
 
-/// Finds the sentence that holds a byte of a paragraph or of a list item.
-fn sentence(file: &Document, at: usize) -> Option<Range<usize>> {
+/// Finds the sentence that holds a byte of a paragraph or of a list item. If later sentences on its
+/// line go on about what it `said`, they are taken too, since they would contradict the rule.
+fn sentences(file: &Document, at: usize, said: Option<&str>) -> Option<Range<usize>> {
     let whole = file.text();
     let statement = file.statement_at(at).or_else(|| {
         // Markdown between HTML tags is no statement, so its line stands for one.
@@ -88,7 +89,17 @@ fn sentence(file: &Document, at: usize) -> Option<Range<usize>> {
     }
     let spans = text::sentences(&plain).into_iter().map(|it| text::range_in(&plain, it.trim_end()));
     let mut spans = spans.map(|it| statement.start + it.start..statement.start + it.end);
-    spans.find(|span| at < span.end)
+    let first = spans.find(|span| at < span.end)?;
+    let end_of_line = file.span_of_line(file.line_at(first.end))?.end;
+    let goes_on = |span: &Range<usize>| {
+        let words = whole[span.clone()].to_lowercase();
+        let names = |said: &str| {
+            let whole_words = format!(r"(?:^|\W){}(?:\W|$)", regex::escape(&said.to_lowercase()));
+            text::pattern(&whole_words).is_match(&words)
+        };
+        span.end <= end_of_line && said.is_some_and(names)
+    };
+    Some(first.start..spans.filter(goes_on).last().map_or(first.end, |last| last.end))
 }
 
 /// Finds the text of the cell that holds a byte of a table's row.

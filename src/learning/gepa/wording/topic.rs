@@ -60,9 +60,10 @@ pub fn of_topic(topic: &Topic, language: Language) -> Result<Wording, &'static s
             .ok_or("its error cannot be quoted, and its cure is not always needed")?,
     };
     // A linter's rules are needed while the code is written, which is before its error. And
-    // each tool has its own words for a missing file.
+    // each tool has its own words for a missing file. A missing skill costs only the call that asks
+    // for it, so a rule that arrives afterwards would save nothing.
     let has_one_error = match &cure.fix {
-        Fix::Linter(_) | Fix::Absent(Absent { sort: Sort::File, .. }) => false,
+        Fix::Linter(_) | Fix::Absent(Absent { sort: Sort::File | Sort::Skill, .. }) => false,
         Fix::Known(errors) => errors.len() == 1,
         // A server gives the same status for any wrong address.
         Fix::Observed(it) if matches!(it.changes[..], [Response::Reshape(..), ..]) => false,

@@ -147,8 +147,8 @@ errors:
     title: Edits miss their text, because the files are indented with tabs
     action: tabs
     brief: indent with tabs
-    english: 'The files are indented with tabs. When you edit, copy the text to replace with its exact tabs, and indent new lines with tabs.'
-    chinese: '文件用 tab 缩进。编辑时，要替换的文本须原样保留其中的 tab，新增的行也用 tab 缩进。'
+    english: 'The files are indented with tabs, and an edit fails if it has one too few or too many. Start the text to replace after the indentation, and keep it to one line where you can.'
+    chinese: '文件用 tab 缩进，多一个或少一个 tab 都会让编辑失败。要替换的文本从缩进之后开始，并尽量只取一行。'
   - error: the files have CRLF line endings
     title: Edits miss their text, because the files have CRLF line endings
     action: CRLF

@@ -46,7 +46,12 @@ fn summary(Evidence { topic, conversations, first_seen, .. }: &Evidence) -> Stri
         (None, Some(place)) => format!("{place} says it already.\n"),
         (None, None) => String::new(),
     };
-    format!("{NOTICE}\n\nTopic {}, {} | {}\n{counts}.\n{said}", topic.id, topic.kind, topic.title)
+    let cure = topic.cure.iter().filter(|cure| cure.conversations > 0).map(|cure| {
+        let conversations = text::count(cure.conversations, "conversation");
+        format!("What worked in {conversations} | {}\n", text::line(&cure.in_brief(), usize::MAX))
+    });
+    let (id, kind, title, cure) = (&topic.id, topic.kind, &topic.title, cure.collect::<String>());
+    format!("{NOTICE}\n\nTopic {id}, {kind} | {title}\n{counts}.\n{cure}{said}")
 }
 
 /// Writes one occurrence, with what followed it.

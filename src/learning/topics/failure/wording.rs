@@ -82,6 +82,12 @@ pub fn shared(group: &Group, cases: &[&Case]) -> Failure {
     let messages =
         described.filter_map(|(rule, _)| Some(((*rule).to_owned(), message(rule, group)?)));
     let (general, lines) = (gist::without_numbers(&error), sample(cases.iter().copied()));
+    let literal = literal(gist::of(&general), &lines).or_else(|| literal(&general, &lines));
+    // Every missing path has the same error, so only its name tells one from another.
+    let tells_apart = |literal: &String| match &cases[0].cause.detail {
+        Detail::MissingPath { path, .. } => literal.contains(path.as_str()),
+        _ => true,
+    };
     Failure {
         messages: messages.collect(),
         linter: match cases[0].cause.detail {
@@ -89,7 +95,7 @@ pub fn shared(group: &Group, cases: &[&Case]) -> Failure {
             _ => None,
         },
         rules: rules.map(|(rule, _)| (*rule).to_owned()).collect(),
-        literal: literal(gist::of(&general), &lines).or_else(|| literal(&general, &lines)),
+        literal: literal.filter(tells_apart),
         error,
         command: command.map(|(command, _)| (*command).clone()),
         class: group.class,

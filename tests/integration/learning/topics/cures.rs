@@ -91,7 +91,7 @@ fn each_sort_of_cure_is_worded_in_english_and_in_chinese() {
             "Set `SEED_SET=small` for `bin/rails`: otherwise it fails with `environment variable SEED_SET is not set`.",
             "So that `make lint` passes the first time, split functions that branch or nest a lot (`Metrics/AbcSize`).",
             "Use `python3`, not `python`: the latter fails with `python: command not found`.",
-            "With `glab api`, use `projects/N/notes/ID`, not `projects/N/issues/N/notes/ID`: otherwise it fails with `glab: 404 Not Found (HTTP 404)`.",
+            "With `glab api`, use `projects/N/notes/ID` in place of an address that ends in `projects/N/issues/N/notes/ID`: otherwise it fails with `glab: 404 Not Found (HTTP 404)`.",
             "URL 和传给程序的通配符要加引号，例如 `--include='*.php'`：否则 zsh 会报错 `no matches found` 并中止命令。",
             "不要给 `helm list` 传 `--everything`：它没有这个选项。",
             "代码要能通过 `make lint`，完成前运行一次。最常违反的规则：`Metrics/AbcSize`（Branch size for X is too high）。",

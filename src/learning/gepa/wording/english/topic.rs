@@ -53,7 +53,9 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
         }
         Response::Reshape(..) => {
             let pair = |change: &Response| match change {
-                Response::Reshape(from, to) => Some(format!("{}, not {}", code(to), code(from))),
+                Response::Reshape(from, to) => {
+                    Some(format!("{} in place of an address that ends in {}", code(to), code(from)))
+                }
                 _ => None,
             };
             let pairs = Vec::from_iter(cure.changes.iter().filter_map(pair)).join(", and ");
