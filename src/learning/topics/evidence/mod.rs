@@ -12,11 +12,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::cure::{Cure, Fix};
 use super::guidance::Line;
 use super::history::{PastCall, PastRun, Status};
 use super::{History, Moment, Occurrence, Topic, Topics};
 use crate::base::text;
 use crate::base::trace::failure;
+use crate::base::trace::response::{self, Response};
 use scene::Scene;
 
 /// The size in bytes at which the evidence, as text, takes no further occurrence.
@@ -25,6 +27,8 @@ const MAX_BYTES: usize = 8000;
 const MAX_LINES: usize = 5;
 /// How many rows each tally of commands has.
 const MAX_TALLY: usize = 4;
+/// How many addresses that worked are listed.
+const MAX_ADDRESSES: usize = 8;
 /// How many calls after a failed check are searched for one that passed.
 const MAX_LATER_CALLS: usize = 100;
 /// How many of people's wordings are listed for an instruction.
@@ -46,6 +50,9 @@ pub struct Evidence {
     pub went_on_with: Vec<Counted>,
     /// The commonest checks of the same kind as the failed one that passed later in the same runs.
     pub passed_later: Vec<Counted>,
+    /// For a wrong address, the commonest addresses with which the same command worked anywhere in
+    /// the history, with `N` and `ID` for their numbers.
+    pub addresses: Vec<Counted>,
     /// How people worded the request, once for each conversation.
     pub wordings: Vec<String>,
     /// The lines of the instruction files that bear on the topic.
@@ -80,6 +87,7 @@ impl Evidence {
             commands: tally(topic, history, |it, _| Vec::from_iter(call_of(it))),
             went_on_with: tally(topic, history, |it, _| Vec::from_iter(it.resolved_by)),
             passed_later: tally(topic, history, checks_passed_later),
+            addresses: addresses_that_worked(topic, history),
             wordings: wordings(&sample),
             instruction_lines: lines.map(quoted).collect(),
             occurrences: Vec::new(),
@@ -165,13 +173,37 @@ fn tally(
                 .insert(run.conversation);
         }
     }
+    commonest(conversations, MAX_TALLY)
+}
+
+/// Counts the addresses with which a command worked, if its topic is cured by another address. The
+/// cure names one of them, and a rule may need the others.
+fn addresses_that_worked(topic: &Topic, history: &History) -> Vec<Counted> {
+    let Some(Cure { fix: Fix::Observed(cure), .. }) = &topic.cure else { return Vec::new() };
+    if !matches!(cure.changes[..], [Response::Reshape(..), ..]) {
+        return Vec::new();
+    }
+    let mut conversations: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
+    for run in &history.runs {
+        let worked = run.calls.iter().filter(|it| it.status == Status::Worked);
+        let same_command = worked.filter(|it| cure.commands.contains(&it.action.head));
+        for shape in same_command.filter_map(|it| response::shape(&it.action)) {
+            let address = text::line(&shape.join("/"), MAX_QUOTE);
+            conversations.entry(address).or_default().insert(run.conversation);
+        }
+    }
+    commonest(conversations, MAX_ADDRESSES)
+}
+
+/// Lists at most `max` of the commands that several conversations ran, the commonest first.
+fn commonest(conversations: BTreeMap<String, BTreeSet<usize>>, max: usize) -> Vec<Counted> {
     let mut rows: Vec<_> = conversations
         .into_iter()
         .map(|(command, conversations)| Counted { command, sessions: conversations.len() })
         .filter(|row| row.sessions > 1)
         .collect();
     rows.sort_by_key(|row| Reverse(row.sessions));
-    rows.truncate(MAX_TALLY);
+    rows.truncate(max);
     rows
 }
 

@@ -23,6 +23,7 @@ pub fn whole(evidence: &Evidence) -> String {
             "Checks of that kind that passed later, in conversations",
             tally(&evidence.passed_later),
         ),
+        section("Addresses that worked, in conversations", tally(&evidence.addresses)),
         section("How people put it", wordings.collect()),
         section("What the instruction files say", lines.collect()),
     ];

@@ -77,7 +77,11 @@ fn each_sort_of_cure_is_worded_in_english_and_in_chinese() {
             "make lint => app/a{n}.rb:{n}:1: C: Metrics/AbcSize: Branch size for `f{n}` is too high. [2{n}/17]",
         ],
     ]);
-    let title = titled(&topics(&repo), "phpdoc")["title"].clone();
+    let found = topics(&repo);
+    let wrong_address = titled(&found, "glab")["id"].as_str().unwrap();
+    let addresses = &repo.json(&["gepa", "show", wrong_address])["addresses"];
+    assert_eq!(*addresses, json!([{"command": "projects/N/notes/ID", "sessions": 4}]));
+    let title = titled(&found, "phpdoc")["title"].clone();
     assert!(title.as_str().unwrap().ends_with("; run `composer install` first"), "{title}");
     assert_eq!(
         in_both_languages(&repo),
