@@ -102,13 +102,13 @@ fn repeating_a_call_is_a_pitfall_and_no_habit_survives_a_fair_comparison() {
 
 #[test]
 #[ignore = "needs outside data"]
-fn a_few_real_sessions_give_an_early_lead() {
+fn a_few_real_sessions_give_only_weak_topics() {
     let repo = Sandbox::new();
     repo.penta(&["library", "import", &data("transcripts/claude-code")]).ok();
     let found = repo.json(&["gepa", "candidates"]);
-    assert!(column(&found["leads"], "rule")[0].contains("--set-upstream"), "{found:#}");
-    let faults = column(&found["setup_faults"], "error").join("\n");
-    assert!(faults.contains("secret_key_base") && faults.contains("lazy_html"), "{found:#}");
+    let titles = column(&found["topics"], "title").join("\n");
+    assert!(titles.contains("has no upstream branch; pass `--set-upstream origin`"), "{titles}");
+    assert!(found["topics"].as_array().unwrap().iter().all(|it| it["strong"] == false), "{titles}");
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn sentences(file: &Document, at: usize, said: Option<&str>) -> Option<Range<usi
         };
         span.end <= end_of_line && said.is_some_and(names)
     };
-    Some(first.start..spans.filter(goes_on).last().map_or(first.end, |last| last.end))
+    Some(first.start..spans.rfind(goes_on).map_or(first.end, |last| last.end))
 }
 
 /// Finds the text of the cell that holds a byte of a table's row.
