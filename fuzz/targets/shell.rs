@@ -16,7 +16,9 @@ pub fn check(input: &[u8]) {
     let given: Vec<_> = line.split(',').filter(|it| !it.is_empty()).map(str::to_owned).collect();
     let quoted = given.iter().map(|it| shell_word(it)).collect::<Vec<_>>().join(" ");
     let one = (!given.is_empty()).then_some(shell::Command { words: given, ..Default::default() });
-    assert_eq!(shell::split(&quoted), Vec::from_iter(one));
+    let mut split = shell::split(&quoted);
+    split.iter_mut().for_each(|it| it.quoted.clear());
+    assert_eq!(split, Vec::from_iter(one));
 
     // What the allowlist sees is all that the line does.
     if let Some(plain) = plain_commands(&line).filter(|_| !line.contains(['`', '$'])) {
