@@ -23,7 +23,11 @@ fn assert_gets_context_and_records_run(repo: &Sandbox, program: &str, script: &s
     repo.add_note("Deploys are frozen on Fridays", &[]);
     for _ in 0..2 {
         let prompt = run(&mut repo.command(program, &[script]), "").ok().stdout;
-        assert_contains(&prompt, &["table refunds, 退款", "\nCount refunded orders"], &["Fridays"]);
+        assert_contains(
+            &prompt,
+            &["table refunds, 退款", "Fridays", "\nCount refunded orders"],
+            &[],
+        );
         let stats = repo.json(&["library", "stats"]);
         let counts = pick(&stats, &["runs", "successes", "tool_calls", "tool_errors"]);
         assert_eq!(counts, json!([1, 1, 2, 1]));
