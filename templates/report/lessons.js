@@ -75,7 +75,7 @@ export function drawSuggestions() {
 
 /** @param {Lesson} it */
 function lessonRow(it) {
-  const verdict = it.impact && badge(verdictOf(it.impact));
+  const verdict = it.impact && badge(impactBadge(it.impact));
   const about = facts(
     verdict,
     it.retires ? "takes this rule out" : (it.topic?.kind ?? it.kind),
@@ -89,7 +89,7 @@ function lessonRow(it) {
 }
 
 /** Puts an adopted rule's verdict into words. @param {Impact} it */
-function verdictOf({ verdict }) {
+function impactBadge({ verdict }) {
   return verdict === "too_early" ? "too early to tell" : verdict;
 }
 

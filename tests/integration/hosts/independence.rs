@@ -39,6 +39,8 @@ impl Probe {
         let calls = self.repo.read("../calls");
         // Remove the checkout's own path, which might happen to contain the host's name.
         let calls = calls.replace(env!("CARGO_MANIFEST_DIR"), "");
+        // The repository's own instruction files can hold rules, whichever host they are named after.
+        let calls = calls.replace("repo/.hermes.md", "").replace("repo/HERMES.md", "");
         let named = calls.lines().filter(|call| call.to_lowercase().contains("hermes"));
         (output, named.map(str::to_owned).collect())
     }

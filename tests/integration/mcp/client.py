@@ -41,6 +41,17 @@ async def main(mode: str) -> None:
         assert (await call("wiki_show", page=page))["text"]
         assert (await call("suggestions"))["total"] == 0
 
+        failed = [
+            {"type": "tool_call", "id": "1", "tool": "Bash", "input": {"command": "tox -e unit"}},
+            {"type": "error", "id": "1", "output": "bash: tox: command not found"},
+        ]
+        for number in range(4):
+            await call("record_run", agent="tester", task=f"Test part {number}", steps=failed)
+        topic = (await call("topics"))["topics"][0]["id"]
+        assert "tox: command not found" in (await call("topic_evidence", topic=topic))["evidence"]
+        rule = await call("rule_suggest", topic=topic, rule="Ask for `tox` to be installed.")
+        assert (await call("suggestion_propose", id=rule["id"]))["branch"]
+
         template = (await call("task_templates"))["templates"][0]["name"]
         task = (await call("task_add", text="Count refunds", template=template))["id"]
         assert (await call("task_set", id=task, priority=3))["priority"] == 3
