@@ -144,6 +144,6 @@ fn the_official_python_client_can_use_every_tool() {
     for (mode, version) in [("auto", "2026-07-28"), ("legacy", "2025-11-25")] {
         let repo = Sandbox::new();
         run(&mut repo.command(&python, &[script, mode]), "").ok().says(version);
-        assert_eq!(repo.run_count(), 1);
+        assert_eq!(repo.run_count(), 5);
     }
 }
