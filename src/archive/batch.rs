@@ -1,21 +1,21 @@
-//! Turns imported runs into one journal commit. Runs are redacted a few at a time on all cores, so
-//! memory use does not grow with the size of the import.
+//! Turns imported runs into one journal commit, and decides which revision of each run is kept.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::{Imported, identity, rereading};
-use crate::base::redact::Redactor;
-use crate::base::trace::{Given, Incoming, RUN_FORMAT, RunId};
+use super::prepare::{PreparedRun, Preparer, Revision};
+use super::{Imported, rereading};
+use crate::base::trace::{Incoming, RUN_FORMAT, RunId};
 use crate::base::{Error, Result, text};
-use crate::store::config::Library;
-use crate::store::journal::traces::{TraceName, Traces};
-use crate::store::journal::{ArchivedRun, History, Journal, RowOwners, RunRecord, Writer};
+use crate::store::journal::traces::{PackedTrace, TraceName, Traces};
+use crate::store::journal::{History, Journal, RowOwners, RunRecord, SessionKey, Writer};
 use crate::store::project::Project;
 
-/// The approximate number of bytes of runs that are collected before they are redacted together.
-const WAITING_LIMIT: usize = 4 << 20;
+/// About how many bytes of compressed traces are collected before all cores save them together.
+const UNSAVED_LIMIT: u64 = 4 << 20;
 
 /// An import in progress, which collects runs and writes them to the journal in one commit.
 pub struct Batch<'p> {
@@ -23,15 +23,14 @@ pub struct Batch<'p> {
     pub report: Imported,
     /// The session that each row of a transcript counts for.
     pub rows: RowOwners<'p>,
-    /// The ids that the conversations of this import have in their transcripts.
-    sessions: HashSet<String>,
-    /// Whether an `[agent: NAME]` tag in a run's task, or an alias in the settings, may assign the
-    /// run to another agent. They may not if the user has named the agent for the import.
-    renames: bool,
-    journal: Journal<'p>,
+    /// The sessions whose main conversations this import has come across.
+    pub sessions: HashSet<SessionKey>,
+    pub preparer: Arc<Preparer<'p>>,
+    /// The journal as it was when the import began.
+    pub journal: Journal<'p>,
     writer: Writer<'p>,
-    waiting: Vec<PendingRun>,
-    waiting_size: usize,
+    unsaved: Vec<PackedTrace>,
+    unsaved_size: u64,
     /// The runs that this import has added or updated so far.
     written: BTreeMap<RunId, Written>,
     /// The records of the revisions that this import replaces, whose traces are deleted after the
@@ -39,10 +38,29 @@ pub struct Batch<'p> {
     outdated: Option<Vec<RunRecord>>,
 }
 
-struct PendingRun {
-    run: Incoming,
-    path: String,
-    line: usize,
+/// What became of one revision of a run in an import.
+pub struct Stored {
+    pub id: RunId,
+    pub effect: Effect,
+    /// The name of the revision's trace, if it is the run's current one.
+    pub trace: Option<TraceName>,
+}
+
+/// What one revision of a run does to an import's commit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// The revision is not counted as a run of the import.
+    LeftOut,
+    Unchanged,
+    /// The revision is added to the commit, or takes an earlier one out of it.
+    Changed,
+}
+
+/// A session that has copied history from another.
+#[derive(Serialize, Deserialize)]
+pub struct Fork {
+    run: RunId,
+    session: Option<SessionKey>,
 }
 
 struct Written {
@@ -70,6 +88,7 @@ fn completeness(record: &RunRecord) -> Completeness {
 }
 
 impl<'p> Batch<'p> {
+    /// Starts an import. `renames` says whether tags and aliases may assign runs to other agents.
     pub fn new(project: &'p Project, report: Imported, renames: bool) -> Result<Self> {
         let journal = Journal::open(&project.repo)?;
         Ok(Self {
@@ -77,11 +96,11 @@ impl<'p> Batch<'p> {
             report,
             rows: RowOwners::new(journal),
             sessions: HashSet::new(),
-            renames,
+            preparer: Arc::new(Preparer::new(project, &journal, renames)?),
             journal,
             writer: Writer::new(&project.repo)?,
-            waiting: Vec::new(),
-            waiting_size: 0,
+            unsaved: Vec::new(),
+            unsaved_size: 0,
             written: BTreeMap::new(),
             outdated: None,
         })
@@ -93,33 +112,60 @@ impl<'p> Batch<'p> {
         Self { outdated: Some(Vec::new()), ..self }
     }
 
-    pub fn add(&mut self, mut run: Incoming, path: &str, line: usize) -> Result<()> {
-        let header = &run.header;
-        self.sessions.extend(header.id.clone().filter(|_| header.origin.conversation));
-        let is_sub_agent = !header.origin.conversation && header.id.is_some();
-        if is_sub_agent
-            && rereading::is_from_transcript(header)
-            && let Some(old) = self.journal.history(&run.id()?)?.winner()
-        {
-            rereading::keep_what_hooks_reported(&mut run.header, &old.data);
-        }
-        self.waiting_size += 1024 + run.steps.size();
-        self.waiting.push(PendingRun { run, path: path.to_owned(), line });
-        if self.waiting_size > WAITING_LIMIT { self.flush() } else { Ok(()) }
+    /// Prepares a run on this thread, and stores it.
+    pub fn add(&mut self, run: Incoming, path: &str, line: usize) -> Result<()> {
+        let prepared = self.preparer.prepare(run)?;
+        self.store(prepared, path, line).map(drop)
     }
 
-    /// Takes an empty run for a session that has copied history. If the session has no run of its
-    /// own, the empty run replaces what an older reader made of the copies, or else is skipped.
-    pub fn add_fork(&mut self, mut empty: Incoming, path: &str) -> Result<()> {
-        if empty.header.id.as_ref().is_some_and(|id| self.sessions.contains(id)) {
-            return Ok(());
+    /// Adds a prepared run to the import, and tells what became of it. Returns `None` for a run that
+    /// has an error, which is then in the report.
+    pub fn store(&mut self, run: PreparedRun, path: &str, line: usize) -> Result<Option<Stored>> {
+        self.sessions.extend(run.session);
+        let mut revision = match run.revision {
+            Ok(revision) => revision,
+            Err(error) => {
+                self.report.errors.push(error.at(path, line));
+                return Ok(None);
+            }
+        };
+        self.report.warnings.extend(revision.warnings.drain(..).map(|it| it.at(path, line)));
+        let (effect, is_current) = self.record(&mut revision, path, line)?;
+        if let Some(trace) = revision.trace.filter(|_| is_current) {
+            self.unsaved_size += trace.size;
+            self.unsaved.push(trace);
         }
-        let history = self.journal.history(&empty.id()?)?;
-        if history.winner().is_some_and(|old| old.data.reader < rereading::READER_OF_FORKS) {
-            return self.add(empty, path, 1);
+        if self.unsaved_size > UNSAVED_LIMIT {
+            self.save_traces()?;
         }
-        self.report.skip(path, "only history copied from another session");
-        Ok(())
+        let trace = TraceName::of(&revision.run.record).filter(|_| is_current);
+        Ok(Some(Stored { id: revision.run.record.id, effect, trace }))
+    }
+
+    /// Tells whether this import has added or updated a run so far.
+    pub fn has_written(&self, id: &RunId) -> bool {
+        self.written.contains_key(id)
+    }
+
+    /// Tells whether an older reader has archived a fork's copies as the fork's run, and this import
+    /// has no run of the fork's own to replace that. The fork's empty run then has to replace it.
+    pub fn has_copies_of(&self, fork: &Fork) -> Result<bool> {
+        if self.has_run_of(fork) {
+            return Ok(false);
+        }
+        let history = self.journal.history(&fork.run)?;
+        Ok(history.winner().is_some_and(|old| old.data.reader < rereading::READER_OF_FORKS))
+    }
+
+    /// Reports a fork as skipped, unless it has a run of its own.
+    pub fn skip_fork(&mut self, fork: &Fork, path: &str) {
+        if !self.has_run_of(fork) {
+            self.report.skip(path, "only history copied from another session");
+        }
+    }
+
+    fn has_run_of(&self, fork: &Fork) -> bool {
+        fork.session.is_some_and(|session| self.sessions.contains(&session))
     }
 
     /// Records in the import's report that something could not be read.
@@ -135,7 +181,7 @@ impl<'p> Batch<'p> {
 
     /// Writes the collected runs to the journal in one commit, and returns the import's report.
     pub fn commit(mut self) -> Result<Imported> {
-        self.flush()?;
+        self.save_traces()?;
         let Self { project, mut report, journal, mut writer, mut written, outdated, .. } = self;
         self.rows.write(&self.sessions, &mut writer)?;
         let mut locked = writer.lock()?;
@@ -170,46 +216,20 @@ impl<'p> Batch<'p> {
         Ok(report)
     }
 
-    fn flush(&mut self) -> Result<()> {
-        let config = &self.project.config;
-        let patterns = &config.redact.patterns;
-        let settings = &config.library;
-        let renames = self.renames;
-        self.waiting_size = 0;
-        let prepared: Vec<_> = std::mem::take(&mut self.waiting)
-            .into_par_iter()
-            .map(|PendingRun { run, path, line }| {
-                (prepare(run, Redactor::new(patterns), settings, renames), path, line)
-            })
-            .collect();
-        let mut kept = Vec::new();
-        for (result, path, line) in prepared {
-            let (mut run, warnings) = match result {
-                Ok(prepared) => prepared,
-                Err(error) => {
-                    self.report.errors.push(error.at(path, line));
-                    continue;
-                }
-            };
-            self.report.warnings.extend(warnings.into_iter().map(|it| it.at(&path, line)));
-            if self.record(&mut run, &path, line)? {
-                kept.push(run);
-            }
-        }
-        let traces = Traces::of(&self.project.repo);
-        kept.par_iter_mut().try_for_each(|run| traces.save(run))
+    fn save_traces(&mut self) -> Result<()> {
+        self.unsaved_size = 0;
+        std::mem::take(&mut self.unsaved).into_par_iter().try_for_each(PackedTrace::save)
     }
 
     /// Adds a revision of a run to the import's commit, if it says anything that the journal lacks.
-    /// Returns whether this revision will be the run's current one, in which case its trace should
-    /// be saved.
-    fn record(&mut self, run: &mut ArchivedRun, path: &str, line: usize) -> Result<bool> {
+    /// Also returns whether its trace will be the run's current one, and so has to be saved.
+    fn record(&mut self, new: &mut Revision, path: &str, line: usize) -> Result<(Effect, bool)> {
+        let Revision { run, history, file, .. } = new;
         let id = run.record.id.clone();
         let (authority, progress) = (run.record.authority(), run.record.progress());
-        let history = self.journal.history(&id)?;
         if !history.tombstones.is_empty() {
             self.report.skip(path, "a run that was forgotten");
-            return Ok(false);
+            return Ok((Effect::LeftOut, false));
         }
         let winner = history.winner().map(|it| &it.data);
         let ours = self.written.get(&id);
@@ -218,24 +238,22 @@ impl<'p> Batch<'p> {
         // What another run's transcript holds of this run is not counted as a run of the import,
         // once the run's own transcript has been read.
         if run.record.partial && matches!(best, Some((true, _))) {
-            return Ok(false);
+            return Ok((Effect::LeftOut, false));
         }
 
-        // Only hooks know what a run was given, and they may have told of it in several revisions.
-        let known = history.revisions.iter().filter_map(|it| it.data.given.clone());
-        run.record.given = known.chain(run.record.given.take()).reduce(Given::joined);
         let is_current = winner.is_some_and(|it| it.is_same_reading(&run.record));
         if is_current && ours.is_some_and(|ours| ours.completeness == completeness(&run.record)) {
             // This import has the run twice, and its later copy is what the journal already has.
             self.writer.withdraw(&id);
             self.written.remove(&id);
             self.report.unchanged += 2;
-            return Ok(false);
+            return Ok((Effect::Changed, false));
         }
-        if !adds_information(&run.record, &history, ours) {
+        if !adds_information(&run.record, history, ours) {
             // Many transcripts may hold a part of one run, which this import has counted already.
             self.report.unchanged += usize::from(!run.record.partial || ours.is_none());
-            return Ok(winner.is_some_and(|winner| winner.trace == run.record.trace));
+            let has_same_trace = winner.is_some_and(|winner| winner.trace == run.record.trace);
+            return Ok((Effect::Unchanged, has_same_trace));
         }
         if ours.is_some_and(|ours| ours.completeness.authority < authority) {
             self.writer.withdraw(&id);
@@ -251,20 +269,14 @@ impl<'p> Batch<'p> {
             );
             self.report.warnings.push(warning.at(path, line).hint("give each run its own `id`"));
         }
-        // The first release knows no authority, and learns from `supersedes` which longer
-        // revisions lose.
-        let replaced = history.revisions.iter().filter(|known| {
-            let is_longer = known.data.authority() < authority && known.data.progress() > progress;
-            is_longer || known.data.progress() == progress
-        });
-        run.record.supersedes = replaced
-            .map(|known| known.hash.clone())
-            .chain(duplicate.map(|duplicate| duplicate.hash.clone()))
-            .collect();
-        let file = run.to_record()?;
-        let hash = file.hash();
+        run.record.supersedes.extend(duplicate.map(|duplicate| duplicate.hash.clone()));
+        let file = match file.take() {
+            Some(file) if duplicate.is_none() => file,
+            _ => run.to_record()?.encode(self.preparer.encoder)?,
+        };
+        let hash = file.hash.clone();
         let trace = run.record.trace.clone();
-        self.writer.add(file)?;
+        self.writer.add_encoded(file)?;
         if let Some(outdated) = &mut self.outdated {
             outdated.extend(winner.filter(|old| old.trace != trace).cloned());
         }
@@ -277,7 +289,14 @@ impl<'p> Batch<'p> {
                 trace,
             },
         );
-        Ok(true)
+        Ok((Effect::Changed, true))
+    }
+}
+
+impl Fork {
+    /// Identifies the fork that an empty run stands for.
+    pub fn of(empty: &mut Incoming) -> Result<Self> {
+        Ok(Self { run: empty.id()?, session: SessionKey::of_run(&empty.header) })
     }
 }
 
@@ -296,49 +315,4 @@ fn adds_information(record: &RunRecord, history: &History, ours: Option<&Written
         && !is_cut_off
         && best <= Some(completeness(record))
         && ours.is_none_or(|ours| ours.trace != record.trace)
-}
-
-/// Redacts a run and converts it to its stored form. Also returns warnings about any size limits
-/// that the run reached.
-fn prepare(
-    mut run: Incoming,
-    mut redactor: Redactor<'_>,
-    settings: &Library,
-    renames: bool,
-) -> Result<(ArchivedRun, Vec<Error>)> {
-    let id = run.id()?;
-    if rereading::is_from_transcript(&run.header) {
-        run.header.origin.reader = rereading::READER;
-    }
-    run.header.origin.id = Some(id.clone());
-    // The id may depend on the agent, so it is computed before any renaming. A new alias then
-    // updates a run instead of duplicating it.
-    if renames {
-        run.header.agent = identity::agent_of(&run.header, settings);
-    }
-    // The context that the run was given is kept out of the trace, so that the trace is the same
-    // whether a hook or an import read the run.
-    let given = run.header.given.take().as_ref().map(Given::bounded);
-    redactor.learn(run.header.task.as_deref().unwrap_or_default());
-    let mut learned = redactor.learn_steps(run.steps)?;
-    let mut cuts = Vec::new();
-    let header = redactor.header(run.header, &mut cuts)?;
-    let steps = redactor.steps(&mut learned, &mut cuts)?;
-    let mut archived = ArchivedRun::new(id, header, steps, settings)?;
-    archived.record.given = given;
-
-    let mut warnings = Vec::new();
-    if let Some(largest) = cuts.iter().max() {
-        let steps = text::count(cuts.len(), "step");
-        let bytes = text::count(*largest, "byte");
-        warnings.push(Error::new(format!(
-            "this run has {steps} cut to the limit of 256 KiB; the largest had {bytes}"
-        )));
-    }
-    if redactor.has_forgotten_values() {
-        warnings.push(Error::new(
-            "this run has over 1 MiB of secrets, so the later ones are removed only where a redaction pattern matches them",
-        ));
-    }
-    Ok((archived, warnings))
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::import::{Options, Progress, import_sources};
+use super::import::import_sources;
 use super::import_report::Imported;
 use super::query::{Stats, stats};
+use super::reading::{Options, Progress};
 use super::repeats::Repeat;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result};

@@ -1,8 +1,9 @@
 //! Keeps the archive of runs: imports runs from any host, and queries, shares and prunes them.
 //!
-//! Start with [`import`](mod@import), which reads transcripts in any of the [`formats`] and writes
-//! them through a [`batch`]. [`discover`](mod@discover) finds hosts' own history, and [`reported`]
-//! archives what hooks have seen. [`query`] reads the archive, and [`sync`](mod@sync) shares it.
+//! Start with [`import`](mod@import), which takes runs in any of the [`formats`] from [`reading`],
+//! has [`prepare`] redact them, and writes them through a [`batch`]. It passes over files that are
+//! [`unchanged`]. [`discover`](mod@discover) finds hosts' own history, and [`reported`] archives
+//! what hooks have seen. [`query`] reads the archive, and [`sync`](mod@sync) shares it.
 
 mod batch;
 mod discover;
@@ -17,8 +18,10 @@ mod latest;
 mod leftovers;
 mod mark;
 mod outgoing;
+mod prepare;
 mod query;
 mod quoting_files;
+mod reading;
 mod repeats;
 mod reported;
 mod rereading;
@@ -26,13 +29,14 @@ mod retention;
 mod search;
 mod sync;
 mod trace_store;
+mod unchanged;
 
 pub use discover::{Discovered, discover};
 pub use export::{ExportFormat, Exported, export};
 pub use forget::{Forgotten, forget};
 pub use identity::agent_for;
-pub use import::{Options, Progress, import, import_runs};
-pub use import_report::Imported;
+pub use import::{import, import_runs};
+pub use import_report::{Imported, Skipped};
 pub use in_full::read_each;
 pub use latest::{answer, latest};
 pub use leftovers::pages_folder;
@@ -40,6 +44,7 @@ pub use mark::{Marked, mark, mark_by_machine, unverified};
 pub use outgoing::Outgoing;
 pub use query::{Row, Shown, Stats, list, show, stats};
 pub use quoting_files::Quoting;
+pub use reading::{Item, Listed, Options, Progress, list_sources, read_all};
 pub use repeats::{RECENT_RUNS, Repeat};
 pub use reported::{archive, read_runs, run_so_far};
 pub use retention::prune;

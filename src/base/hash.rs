@@ -13,6 +13,11 @@ pub fn of(parts: &[&str]) -> String {
     finish(start(parts))
 }
 
+/// Returns the hash that [`of`] gives, as the number that its hex digits spell.
+pub fn number(parts: &[&str]) -> u64 {
+    start(parts).finalize().first_chunk().copied().map_or(0, u64::from_be_bytes)
+}
+
 /// Hashes a list of strings followed by a stream of `length` bytes, which need not fit in memory.
 /// The result equals that of [`of`] with the stream's content as the last string.
 pub fn with_stream(parts: &[&str], length: u64, mut last: impl BufRead) -> io::Result<String> {

@@ -7,6 +7,7 @@ use crate::base::document::Fields;
 use crate::base::trace::{AgentId, Header, Incoming, Step, Steps, Usage, lenient, stated_usage};
 use crate::base::{Error, Result, text};
 use crate::hosts::transcript::input::{Input, Probe, Row};
+use crate::hosts::transcript::side_files::SideFiles;
 use crate::hosts::transcript::{Format, Sink};
 
 /// The keys that penta's own run format allows on the line that opens a run.
@@ -44,6 +45,10 @@ enum Reading {
 impl Format for RunFormat {
     fn recognises(&self, row: &Probe<'_>) -> bool {
         row.word("type") == "run" || (row.word("type") == "tool_call" && row.has("tool"))
+    }
+
+    fn side_files(&self) -> Option<Vec<SideFiles>> {
+        Some(Vec::new())
     }
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {

@@ -13,6 +13,7 @@ mod checkout;
 mod command;
 mod commit;
 mod default_branch;
+mod encoder;
 mod identify;
 mod location;
 mod log;
@@ -35,6 +36,7 @@ use std::path::{Path, PathBuf};
 pub use checkout::Checkout;
 pub use command::LOCATION_VARIABLES;
 pub use commit::{Commit, Merge};
+pub use encoder::{EncodedObject, Encoder};
 pub use identify::RemoteAddress;
 pub use location::Location;
 pub use log::LogEntry;
@@ -86,6 +88,18 @@ impl Repo {
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
             objects: Objects::open(&substitutes::object_folder(objects)?, format)?,
+            ref_reader: RefCell::default(),
+            identities: RefCell::default(),
+        })
+    }
+
+    /// Opens this repository a second time, for use on another thread.
+    pub fn reopen(&self) -> Result<Self> {
+        Ok(Self {
+            root: self.root.clone(),
+            git_dir: self.git_dir.clone(),
+            common_dir: self.common_dir.clone(),
+            objects: self.objects.reopen()?,
             ref_reader: RefCell::default(),
             identities: RefCell::default(),
         })

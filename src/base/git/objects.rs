@@ -117,6 +117,14 @@ pub(super) struct Objects {
 impl Objects {
     pub fn open(dir: &str, format: &str) -> Result<Self> {
         let format = if format == "sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+        Self::with_format(dir, format)
+    }
+
+    pub fn reopen(&self) -> Result<Self> {
+        Self::with_format(&self.dir, self.format)
+    }
+
+    fn with_format(dir: &str, format: ObjectFormat) -> Result<Self> {
         // A new tree may refer to blobs that are in the same pack, and so not stored yet.
         git2::opts::strict_object_creation(false);
         let store = Odb::new_ext(format)

@@ -6,11 +6,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
 
-use flate2::{Compression, write::ZlibEncoder};
 use git2::{ObjectFormat, ObjectType, Odb, Repository};
 use sha2::Digest;
 
-use super::{Entry, Mode, Oid, Repo, objects};
+use super::{EncodedObject, Entry, Mode, Oid, Repo, objects};
 use crate::base::{Context, Error, Result, dry_run};
 
 /// A pack with fewer objects than this is stored as loose objects, as `git fetch` does.
@@ -23,7 +22,6 @@ const HEADER_SIZE: usize = 12;
 pub struct Pack<'r> {
     repo: &'r Repo,
     file: BufWriter<File>,
-    encoder: ZlibEncoder<Vec<u8>>,
     added: HashSet<Oid>,
 }
 
@@ -33,8 +31,7 @@ impl<'r> Pack<'r> {
             .map(BufWriter::new)
             .could_not(format_args!("write in {}", repo.common_dir.display()))?;
         file.write_all(&[0; HEADER_SIZE]).could_not("start a pack")?;
-        let encoder = ZlibEncoder::new(Vec::new(), Compression::new(2));
-        Ok(Self { repo, file, encoder, added: HashSet::new() })
+        Ok(Self { repo, file, added: HashSet::new() })
     }
 
     pub fn blob(&mut self, content: &[u8]) -> Result<Oid> {
@@ -113,27 +110,14 @@ impl<'r> Pack<'r> {
     }
 
     pub(super) fn add(&mut self, kind: ObjectType, content: &[u8]) -> Result<Oid> {
-        let oid = git2::Oid::hash_object_ext(kind, content, self.repo.objects.format)
-            .map(Oid)
-            .could_not("hash a git object")?;
-        if self.added.insert(oid) {
-            self.append(kind, content).could_not("write a git object")?;
-        }
-        Ok(oid)
+        self.add_encoded(self.repo.encoder().object(kind, content)?)
     }
 
-    /// Appends an object in pack format: a variable-length header with its type and size, and then
-    /// its deflated content.
-    fn append(&mut self, kind: ObjectType, content: &[u8]) -> io::Result<()> {
-        let mut byte = (kind.raw() as u8) << 4 | (content.len() & 0x0f) as u8;
-        let mut rest = content.len() >> 4;
-        while rest > 0 {
-            self.file.write_all(&[byte | 0x80])?;
-            (byte, rest) = ((rest & 0x7f) as u8, rest >> 7);
+    pub fn add_encoded(&mut self, object: EncodedObject) -> Result<Oid> {
+        if self.added.insert(object.oid) {
+            self.file.write_all(&object.bytes).could_not("write a git object")?;
         }
-        self.file.write_all(&[byte])?;
-        self.encoder.write_all(content)?;
-        self.file.write_all(&self.encoder.reset(Vec::new())?)
+        Ok(object.oid)
     }
 
     /// Stores the pack's objects in the repository. Git checks them and flushes them to disk.

@@ -4,9 +4,11 @@
 //! The index holds only derived data. `update` brings it up to date before each query, and
 //! `database` rebuilds it if it is missing, damaged or not writable, in memory if need be. `tally`,
 //! `tokens` and `days` compute totals, and `texts` is a separate index for searching the work tree.
+//! `imports` keeps what was made of each imported file.
 
 mod database;
 mod days;
+pub mod imports;
 mod tally;
 pub mod texts;
 mod tokens;
@@ -78,8 +80,9 @@ impl<'p> Cache<'p> {
         Self { since, ..self }
     }
 
-    /// Deletes the index file. The next query builds it again.
+    /// Deletes the index file, which the next query builds again, and what is kept about imports.
     pub fn discard(repo: &Repo) -> Result<()> {
+        imports::file(repo).discard()?;
         file(repo).discard()
     }
 

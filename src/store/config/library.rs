@@ -1,6 +1,7 @@
 //! Defines the settings for how runs are read and named, and how much of their text is shared.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use globset::{Glob, GlobMatcher};
 use regex::Regex;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 use crate::base::trace::AgentId;
 use crate::base::trace::outcome::Markers;
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Library {
     pub markers: Markers,
@@ -59,6 +60,13 @@ impl Alias {
     pub fn matches(&self, agent: &AgentId, task: Option<&str>) -> bool {
         self.from.as_ref().is_none_or(|glob| glob.is_match(agent.as_str()))
             && self.task.as_ref().is_none_or(|regex| task.is_some_and(|task| regex.is_match(task)))
+    }
+}
+
+impl Hash for Alias {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { agent, from, task } = self;
+        (agent, from.as_ref().map(GlobMatcher::glob), task.as_ref().map(Regex::as_str)).hash(state);
     }
 }
 

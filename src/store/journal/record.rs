@@ -7,6 +7,7 @@ use super::digest;
 use super::step_buffer::StepBuffer;
 use super::step_text::WITHHELD;
 use crate::base::document::Document;
+use crate::base::git::{EncodedObject, Encoder};
 use crate::base::redact::Redacted;
 use crate::base::trace::failure;
 use crate::base::trace::outcome::judge;
@@ -130,10 +131,18 @@ pub struct Record {
     pub(super) text: String,
 }
 
+/// A [`Record`] that has been hashed and compressed, so that adding it takes little time.
+pub struct EncodedRecord {
+    pub(super) path: String,
+    pub(super) blob: EncodedObject,
+    /// The hash of the file's content, by which other records refer to it.
+    pub hash: String,
+}
+
 impl Record {
-    /// Returns the hash of the file's content, by which other records refer to it.
-    pub fn hash(&self) -> String {
-        hash::of(&[&self.text])
+    pub fn encode(self, encoder: Encoder) -> Result<EncodedRecord> {
+        let Self { path, text } = self;
+        Ok(EncodedRecord { path, blob: encoder.blob(text.as_bytes())?, hash: hash::of(&[&text]) })
     }
 
     fn new(folder: &str, id: &RunId, data: &impl Serialize, body: &str) -> Result<Self> {

@@ -5,21 +5,36 @@
 //! the rows' and sessions' ids. They are filed under the hour of the row's time, which a copy
 //! keeps, so an import reads only the files of the hours that its transcripts cover.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Journal, Record, Writer, place};
 use crate::base::document::Document;
+use crate::base::trace::Header;
 use crate::base::{Result, hash};
 use crate::hosts::transcript::claims::{RowClaims, RowId};
 
 /// The most rows that one journal file lists, which keeps it far below the limit on a file's size.
 const ROWS_PER_FILE: usize = 50_000;
 
+const SECONDS_PER_HOUR: i64 = 3600;
+
 /// The hash of a row's or a session's id, as a number to save memory.
 type Key = u64;
+
+/// The hash of the id that a session has in its transcript.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SessionKey(Key);
+
+impl SessionKey {
+    /// Returns the session that a run is the main conversation of, if it is one and has an id.
+    pub fn of_run(header: &Header) -> Option<Self> {
+        header.id.as_deref().filter(|_| header.origin.conversation).map(key_of).map(Self)
+    }
+}
 
 /// The front matter of a journal file whose body lists rows, one hash on each line.
 #[derive(Serialize, Deserialize)]
@@ -28,30 +43,69 @@ struct Owner {
     session: String,
 }
 
-/// The owners of rows according to the journal, and the rows that an import has claimed since.
+/// A reader's question whether a row counts for a session, with the answer that the reader got.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct RowQuery {
+    row: Key,
+    session: Key,
+    /// The hour of the row's time, counted from 1970.
+    hour: i32,
+    /// Whether the session claims the row if the row is free.
+    claims: bool,
+    /// The other session that the row counts for, if the row is taken.
+    taken_by: Option<Key>,
+}
+
+impl RowQuery {
+    /// Makes a query about a row, with the answer that the row is not taken.
+    pub fn new(row: &RowId<'_>, claims: bool) -> Self {
+        let hour = row.time.as_second().div_euclid(SECONDS_PER_HOUR) as i32;
+        Self { row: row_key(row), session: key_of(row.session), hour, claims, taken_by: None }
+    }
+
+    pub fn is_taken(&self) -> bool {
+        self.taken_by.is_some()
+    }
+
+    /// Returns the session that has claimed the row with this query, if the query did that.
+    pub fn claimant(&self) -> Option<SessionKey> {
+        (self.claims && !self.is_taken()).then_some(SessionKey(self.session))
+    }
+
+    /// Returns the hash of the id of the session that has taken the row, if one has.
+    pub fn owner(&self) -> Option<String> {
+        self.taken_by.map(to_hex)
+    }
+}
+
+/// The owners of rows according to the journal, and the rows that an import has claimed since. The
+/// default has no journal, and knows only the claims that are made to it.
+#[derive(Default)]
 pub struct RowOwners<'r> {
-    journal: Journal<'r>,
-    /// The journal's folders that have been read into `owners`.
-    loaded: HashSet<String>,
-    /// Each known row with its session. A row has two sessions if two clones have claimed it.
-    owners: BTreeSet<(Key, Key)>,
-    /// The rows that the journal lacks, by their session and their folder.
-    claimed: BTreeMap<(Key, String), Vec<Key>>,
+    journal: Option<Journal<'r>>,
+    /// The hours whose files have been read from the journal.
+    loaded: HashSet<i32>,
+    /// Each known row with its session. If two clones have claimed a row, this has the lesser key.
+    owners: HashMap<Key, Key>,
+    /// The rows that two clones have claimed, with each session that is not in `owners`.
+    other_owners: HashSet<(Key, Key)>,
+    /// The rows that the journal lacks, by their session and their hour.
+    claimed: BTreeMap<(Key, i32), Vec<Key>>,
 }
 
 impl<'r> RowOwners<'r> {
     pub fn new(journal: Journal<'r>) -> Self {
-        Self { journal, loaded: HashSet::new(), owners: BTreeSet::new(), claimed: BTreeMap::new() }
+        Self { journal: Some(journal), ..Self::default() }
     }
 
     /// Adds the rows that the given sessions have claimed to a commit. The claims of other sessions
     /// are dropped, since no run holds their rows.
-    pub fn write(self, sessions: &HashSet<String>, writer: &mut Writer<'_>) -> Result<()> {
-        let kept: HashSet<_> = sessions.iter().map(|session| key_of(session)).collect();
-        for ((session, folder), rows) in self.claimed {
-            if !kept.contains(&session) {
+    pub fn write(self, sessions: &HashSet<SessionKey>, writer: &mut Writer<'_>) -> Result<()> {
+        for ((session, hour), rows) in self.claimed {
+            if !sessions.contains(&SessionKey(session)) {
                 continue;
             }
+            let folder = folder_of(hour);
             for rows in rows.chunks(ROWS_PER_FILE) {
                 let body: String = rows.iter().map(|row| to_hex(*row) + "\n").collect();
                 let text = Document::render(&Owner { session: to_hex(session) }, &body)?;
@@ -61,16 +115,48 @@ impl<'r> RowOwners<'r> {
         Ok(())
     }
 
+    /// Returns a query with its true answer, and makes its claim if it has one.
+    pub fn answer(&mut self, query: RowQuery) -> Result<RowQuery> {
+        let RowQuery { row, session, hour, claims, .. } = query;
+        self.load(hour)?;
+        let taken_by = match self.owners.entry(row) {
+            Entry::Occupied(owner) => Some(*owner.get())
+                .filter(|&owner| owner != session && !self.other_owners.contains(&(row, session))),
+            Entry::Vacant(free) if claims => {
+                free.insert(session);
+                if self.journal.is_some() {
+                    self.claimed.entry((session, hour)).or_default().push(row);
+                }
+                None
+            }
+            Entry::Vacant(_) => None,
+        };
+        Ok(RowQuery { taken_by, ..query })
+    }
+
+    /// Asks a reader's queries again in order, and tells whether each gets the answer that the
+    /// reader got. It stops at the first that does not, so it claims only what a new reading would.
+    pub fn confirm(&mut self, queries: &[RowQuery]) -> bool {
+        queries.iter().all(|query| match self.answer(*query) {
+            Ok(answer) => answer.taken_by == query.taken_by,
+            Err(_) => {
+                // The new reading has to meet the same error, so that it can report it.
+                self.loaded.remove(&query.hour);
+                false
+            }
+        })
+    }
+
     /// Reads the files of one hour, unless that has been done. A file that cannot be read gives an
     /// error once, and the other files still count.
-    fn load(&mut self, folder: &str) -> Result<()> {
-        if self.loaded.contains(folder) {
+    fn load(&mut self, hour: i32) -> Result<()> {
+        let Some(Journal { repo, tree, .. }) = self.journal else { return Ok(()) };
+        if !self.loaded.insert(hour) {
             return Ok(());
         }
-        self.loaded.insert(folder.to_owned());
-        let Journal { repo, tree, .. } = self.journal;
+        let folder = folder_of(hour);
         let mut result = Ok(());
-        for (name, entry) in repo.folder_at(tree, folder)?.iter() {
+        for (name, entry) in repo.folder_at(tree, &folder)?.iter() {
             let path = place(&format!("{folder}/{name}"));
             let file = repo.blob(entry.oid).and_then(|bytes| Document::parse(&path, bytes));
             result = result.and(file.and_then(|file| self.add_file(&file)));
@@ -81,43 +167,34 @@ impl<'r> RowOwners<'r> {
     fn add_file(&mut self, file: &Document) -> Result<()> {
         let Owner { session } = file.data()?;
         let session = from_hex(&session).ok_or_else(|| file.error_at("session", "not a hash"))?;
-        self.owners.extend(file.body().lines().filter_map(from_hex).map(|row| (row, session)));
+        for row in file.body().lines().filter_map(from_hex) {
+            let owner = self.owners.entry(row).or_insert(session);
+            if *owner != session {
+                self.other_owners.insert((row, session.max(*owner)));
+                *owner = session.min(*owner);
+            }
+        }
         Ok(())
-    }
-
-    fn belongs_to_another(&self, row: Key, session: Key) -> bool {
-        !self.owners.contains(&(row, session))
-            && self.owners.range((row, Key::MIN)..=(row, Key::MAX)).next().is_some()
     }
 }
 
 impl RowClaims for RowOwners<'_> {
     fn is_taken(&mut self, row: &RowId<'_>) -> Result<bool> {
-        self.load(&folder_of(row.time))?;
-        Ok(self.belongs_to_another(row_key(row), key_of(row.session)))
+        Ok(self.answer(RowQuery::new(row, false))?.is_taken())
     }
 
     fn owner(&self, row: &RowId<'_>) -> Option<String> {
-        let key = row_key(row);
-        let first = self.owners.range((key, Key::MIN)..=(key, Key::MAX)).next();
-        first.map(|&(_, session)| to_hex(session))
+        self.owners.get(&row_key(row)).map(|&session| to_hex(session))
     }
 
     fn claim(&mut self, row: &RowId<'_>) -> Result<bool> {
-        let (key, session, folder) = (row_key(row), key_of(row.session), folder_of(row.time));
-        self.load(&folder)?;
-        if self.belongs_to_another(key, session) {
-            return Ok(false);
-        }
-        if self.owners.insert((key, session)) {
-            self.claimed.entry((session, folder)).or_default().push(key);
-        }
-        Ok(true)
+        Ok(!self.answer(RowQuery::new(row, true))?.is_taken())
     }
 }
 
-fn folder_of(time: Timestamp) -> String {
-    time.strftime("rows/%Y-%m/%d/%H").to_string()
+fn folder_of(hour: i32) -> String {
+    let start = Timestamp::from_second(i64::from(hour) * SECONDS_PER_HOUR);
+    start.unwrap_or(Timestamp::MIN).strftime("rows/%Y-%m/%d/%H").to_string()
 }
 
 fn row_key(row: &RowId<'_>) -> Key {
@@ -125,7 +202,7 @@ fn row_key(row: &RowId<'_>) -> Key {
 }
 
 fn key_of(id: &str) -> Key {
-    from_hex(&hash::of(&[id])).unwrap_or_default()
+    hash::number(&[id])
 }
 
 fn to_hex(key: Key) -> String {

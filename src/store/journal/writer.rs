@@ -39,6 +39,12 @@ impl<'r> Writer<'r> {
         self.replace(&record.path, &record.text)
     }
 
+    pub fn add_encoded(&mut self, record: record::EncodedRecord) -> Result<()> {
+        let blob = self.pack.add_encoded(record.blob)?;
+        self.files.insert(record.path, Some(Entry::file(blob)));
+        Ok(())
+    }
+
     /// Sets the text that the journal file at `path` will have after the commit.
     pub(super) fn replace(&mut self, path: &str, text: &str) -> Result<()> {
         let blob = self.pack.blob(text.as_bytes())?;

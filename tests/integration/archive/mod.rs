@@ -10,4 +10,5 @@ pub mod outside_data;
 mod privacy;
 mod sync;
 mod trace_store;
+mod unchanged;
 mod usage;

@@ -62,7 +62,7 @@ pub enum Ending {
 }
 
 /// Words with which an agent reports its own outcome in its answer.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Markers {
     /// The words that report a success when any of them is in an agent's answer.

@@ -12,6 +12,7 @@ pub mod compression;
 pub mod content;
 pub mod input;
 mod prompt;
+pub mod side_files;
 pub mod tool_output;
 
 use crate::base::trace::Incoming;
@@ -32,6 +33,12 @@ pub trait Format {
     /// Reads every run of the input into the sink. An error means that the rest of the input could
     /// not be read.
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()>;
+
+    /// Describes all other files that the last [`Self::read`] depended on, even those that it found
+    /// missing. By default that is not known, and every import reads the input again.
+    fn side_files(&self) -> Option<Vec<side_files::SideFiles>> {
+        None
+    }
 }
 
 /// Receives the runs and the problems that a [`Format`] finds.

@@ -6,6 +6,7 @@
 
 mod long_run;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::base::trace::{self, ErrorKind, Step, action, salient};
@@ -32,17 +33,31 @@ pub struct AllowedText {
 /// Renders a run's steps as a digest. If the digest is too large even with its texts shortened,
 /// stretches without a failure are cut.
 pub fn render(steps: &[Step], keep: AllowedText) -> Result<String> {
-    let shortened = |width| Vec::from_iter(steps.iter().filter_map(|it| shorten(it, width, keep)));
-    let mut lines = trace::to_lines(shortened(FULL_WIDTH))?;
-    if lines.len() > LIMITS.usual {
-        let narrow = shortened(NARROW_WIDTH);
-        lines = trace::to_lines(&narrow)?;
-        if lines.len() > LIMITS.usual {
-            lines = long_run::render(&narrow, &LIMITS, |it| shorten(it, QUIET_WIDTH, keep))?;
+    let shortened = |width| steps.iter().filter_map(move |it| shorten(it, width, keep));
+    let lines = match lines_if_small(shortened(FULL_WIDTH))? {
+        Some(lines) => lines,
+        None => {
+            let narrow: Vec<_> = shortened(NARROW_WIDTH).collect();
+            match lines_if_small(narrow.iter())? {
+                Some(lines) => lines,
+                None => long_run::render(&narrow, &LIMITS, |it| shorten(it, QUIET_WIDTH, keep))?,
+            }
         }
-    }
+    };
     // A line of JSON cannot start with a backtick, so no text can close the block.
     Ok(format!("```jsonl\n{lines}```\n"))
+}
+
+/// Writes steps as JSON Lines, or returns `None` as soon as they outgrow a digest's usual size.
+fn lines_if_small(steps: impl Iterator<Item = impl Serialize>) -> Result<Option<String>> {
+    let mut lines = String::new();
+    for step in steps {
+        lines += &trace::to_lines([step])?;
+        if lines.len() > LIMITS.usual {
+            return Ok(None);
+        }
+    }
+    Ok(Some(lines))
 }
 
 /// Takes the text out of each correction that follows a refused or interrupted call. A person types

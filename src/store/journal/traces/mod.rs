@@ -4,30 +4,32 @@
 //! or an S3-compatible [`bucket`].
 
 mod bucket;
+mod packed;
 mod shared;
 mod streaming;
 
 use std::fmt;
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::PathBuf;
 
-use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use flate2::read::GzDecoder;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
+pub use packed::PackedTrace;
 pub use shared::SharedTraces;
 
-use super::{ArchivedRun, RunRecord};
-use crate::base::files::Replacement;
+use super::RunRecord;
 use crate::base::git::Repo;
 use crate::base::trace::{Run, RunId};
-use crate::base::{Context, Error, Result, files, hash};
+use crate::base::{Error, Result, files, hash};
 
 /// The most bytes of a trace that are downloaded or decompressed.
 const MAX_TRACE: u64 = 1 << 30;
 
 /// The file name of a trace. It consists of two hashes, so it is safe to use in a path even if it
 /// came from a remote.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TraceName {
     pub run: RunId,
     hash: String,
@@ -50,22 +52,16 @@ impl Traces {
         Self { folder: repo.local_dir().join("traces") }
     }
 
-    /// Saves a run's full trace on this machine, unless it is already saved.
-    pub fn save(&self, run: &mut ArchivedRun) -> Result<()> {
-        let Some(path) = TraceName::of(&run.record).map(|name| self.path(&name)) else {
-            return Ok(());
-        };
+    /// Tells whether a trace is on this machine.
+    pub fn has(&self, name: &TraceName) -> bool {
         // A power cut can leave a renamed file empty.
-        if path.metadata().is_ok_and(|file| file.len() > 0) {
-            return Ok(());
-        }
-        write_packed(&path, run.trace.read()?)
+        self.path(name).metadata().is_ok_and(|file| file.len() > 0)
     }
 
     /// Saves a trace that has been redacted again, under the hash of its new content.
     pub fn save_run(&self, id: &RunId, run: &Run) -> Result<()> {
         let name = TraceName { run: id.clone(), hash: hash_of(run)? };
-        write_packed(&self.path(&name), run.to_lines()?.as_bytes())
+        PackedTrace::new(self.path(&name), run.to_lines()?.as_bytes())?.save()
     }
 
     /// Reads a run's full trace, or returns `None` if it is not on this machine. A damaged trace is
@@ -112,14 +108,6 @@ impl Traces {
 /// Returns the hash by which a run's record names this trace.
 pub fn hash_of(run: &Run) -> Result<String> {
     Ok(hash::of(&[&run.to_lines()?]))
-}
-
-fn write_packed(path: &Path, mut text: impl Read) -> Result<()> {
-    let file = Replacement::private(path)?;
-    let mut encoder = GzEncoder::new(BufWriter::new(file.as_file()), Compression::new(2));
-    let packed = io::copy(&mut text, &mut encoder).and_then(|_| encoder.finish());
-    packed.and_then(|mut rest| rest.flush()).could_not(format_args!("write {}", path.display()))?;
-    file.finish(false)
 }
 
 impl TraceName {

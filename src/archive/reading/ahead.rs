@@ -1,0 +1,159 @@
+//! Reads files before their turn, on the assumption that none of their rows is taken.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use super::budget::{Budget, Reservation};
+use super::chunk::{Chunk, Prepared};
+use super::source::{Attempt, Output, Planned, Reader};
+use super::{Item, Shared};
+use crate::base::Result;
+use crate::base::trace::Incoming;
+use crate::hosts::transcript::compression;
+use crate::store::journal::RowQuery;
+
+/// The most files, and about the most bytes, in one job. One thread reads a few neighbouring files,
+/// because the sub-agents in a folder all need their parent's transcript, which a reader caches.
+const FILES_PER_JOB: usize = 64;
+const BYTES_PER_JOB: u64 = 4 << 20;
+/// About the most memory that reading one file takes, since long runs move to temporary files.
+const MAX_READING_MEMORY: u64 = 64 << 20;
+/// About how many times larger a transcript is than its compressed form.
+const COMPRESSION_RATIO: u64 = 10;
+
+/// Files that one thread reads in order, with the channel for what they give.
+pub struct Job<'a, T> {
+    files: Vec<&'a Planned>,
+    outbox: Sender<Message<'a, T>>,
+}
+
+/// The channel on which a job's files give their messages, one file after another.
+pub type Inbox<'a, T> = Receiver<Message<'a, T>>;
+
+/// What a thread reports about the file that it is reading.
+pub enum Message<'a, T> {
+    /// The next items of the file, which are right only if the answers to the queries were. A
+    /// format asks about all rows before it gives a run, so only a file's first part has queries.
+    Part { queries: Vec<RowQuery>, items: Prepared<T>, memory: Reservation<'a> },
+    /// The file has nothing more to give.
+    End(Attempt),
+}
+
+/// The inbox of each source's job, or `None` for a source that is in no job.
+type Inboxes<'a, T> = Vec<Option<Rc<Inbox<'a, T>>>>;
+
+/// Divides the wanted sources that are regular files into jobs.
+pub fn jobs<T>(
+    plans: &[Planned],
+    is_wanted: impl Fn(&Planned) -> bool,
+) -> (Vec<Job<'_, T>>, Inboxes<'_, T>) {
+    let mut jobs = Vec::new();
+    let mut inboxes = vec![None; plans.len()];
+    let mut files = plans.iter().filter(|plan| plan.is_file && is_wanted(plan)).peekable();
+    while let Some(first) = files.next() {
+        let (outbox, inbox) = mpsc::channel();
+        let mut job = Job { files: vec![first], outbox };
+        while let Some(file) = files.next_if(|file| job.has_room_for(file)) {
+            job.files.push(file);
+        }
+        let inbox = Rc::new(inbox);
+        job.files.iter().for_each(|file| inboxes[file.index] = Some(Rc::clone(&inbox)));
+        jobs.push(job);
+    }
+    (jobs, inboxes)
+}
+
+impl<T> Job<'_, T> {
+    fn has_room_for(&self, next: &Planned) -> bool {
+        let size: u64 = self.files.iter().map(|file| file.size).sum();
+        self.files.len() < FILES_PER_JOB
+            && size + next.size <= BYTES_PER_JOB
+            && self.files.first().is_some_and(|first| folder_of(first) == folder_of(next))
+    }
+}
+
+fn folder_of(file: &Planned) -> Option<&Path> {
+    file.path.as_deref()?.parent()
+}
+
+/// Takes jobs in order and reads their files, until none is left or reading has been stopped.
+pub fn read_jobs<'a, T>(
+    jobs: &Mutex<impl Iterator<Item = Job<'a, T>>>,
+    shared: &Shared<'_, T>,
+    budget: &'a Budget,
+) {
+    let mut reader = Reader::new(shared.options, shared.progress);
+    let next_job = || jobs.lock().ok()?.next();
+    while let Some(Job { files, outbox }) = next_job() {
+        for file in files {
+            let Some(_memory) = budget.reserve_for_reading(file.index, reading_memory(file)) else {
+                return;
+            };
+            let (chunk, queries) = Default::default();
+            let mut output =
+                Ahead { source: file.index, shared, budget, outbox: &outbox, chunk, queries };
+            let attempt = reader.read(file, None, &mut output);
+            output.finish(attempt);
+        }
+    }
+}
+
+/// Estimates how many bytes of memory it takes to read a file and to prepare its runs.
+fn reading_memory(file: &Planned) -> usize {
+    let is_packed = file.path.as_deref().is_some_and(|path| compression::plain_path(path) != path);
+    let size = file.size.saturating_mul(if is_packed { COMPRESSION_RATIO } else { 1 });
+    size.min(MAX_READING_MEMORY) as usize
+}
+
+/// Collects what one file gives before its turn, and sends it in parts.
+struct Ahead<'t, 'a, T> {
+    source: usize,
+    shared: &'t Shared<'t, T>,
+    budget: &'a Budget,
+    outbox: &'t Sender<Message<'a, T>>,
+    chunk: Chunk,
+    queries: Vec<RowQuery>,
+}
+
+impl<'a, T> Ahead<'_, 'a, T> {
+    /// Prepares the file's last runs on this thread, and sends them.
+    fn finish(mut self, attempt: Attempt) {
+        let (last, prepare) = (std::mem::take(&mut self.chunk), self.shared.prepare);
+        if matches!(attempt, Attempt::Read(_)) {
+            self.send_part(last, |chunk| Prepared::Ready(chunk.prepare(prepare)));
+        }
+        self.send(Message::End(attempt));
+    }
+
+    fn send_part(&mut self, chunk: Chunk, prepare: impl FnOnce(Chunk) -> Prepared<T>) {
+        let queries = std::mem::take(&mut self.queries);
+        let bytes = chunk.size + size_of_val(queries.as_slice());
+        if let Some(memory) = self.budget.reserve_for_runs(self.source, bytes) {
+            self.send(Message::Part { queries, items: prepare(chunk), memory });
+        }
+    }
+
+    /// Sends a message. Sending fails only after an error that has ended all reading.
+    fn send(&self, message: Message<'a, T>) {
+        drop(self.outbox.send(message));
+    }
+}
+
+impl<T> Output for Ahead<'_, '_, T> {
+    fn is_in_turn(&self) -> bool {
+        false
+    }
+
+    fn push(&mut self, item: Item<Incoming>) {
+        if let Some(full) = self.chunk.push(item) {
+            self.send_part(full, self.shared.prepare_in_pool);
+        }
+    }
+
+    fn answer(&mut self, query: RowQuery) -> Result<RowQuery> {
+        self.queries.push(query);
+        Ok(query)
+    }
+}

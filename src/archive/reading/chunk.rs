@@ -1,0 +1,61 @@
+//! Groups a source's items into chunks, each of which one thread prepares.
+
+use std::sync::mpsc::Receiver;
+
+use super::Item;
+use crate::base::trace::Incoming;
+use crate::base::{Context, Result};
+
+/// About how many bytes of runs make a chunk that is worth handing to another thread.
+const FULL: usize = 512 << 10;
+/// About how many bytes a prepared run takes apart from its steps.
+const RUN_OVERHEAD: usize = 4 << 10;
+
+/// Items of one source that follow each other.
+#[derive(Default)]
+pub struct Chunk {
+    items: Vec<Item<Incoming>>,
+    /// About how many bytes the runs take, before or after they are prepared.
+    pub size: usize,
+}
+
+/// The items of a chunk with their runs prepared, which another thread may still be working on.
+pub enum Prepared<T> {
+    Ready(Vec<Item<T>>),
+    InPool(Receiver<Vec<Item<T>>>),
+}
+
+impl Chunk {
+    /// Adds an item. If it is a run and the chunk was full, the earlier items are taken out and
+    /// returned. So a source with one run is a single chunk, however long the run is.
+    pub fn push(&mut self, item: Item<Incoming>) -> Option<Self> {
+        let mut full = None;
+        if let Item::Run(run, _) = &item {
+            full = (self.size >= FULL).then(|| std::mem::take(self));
+            self.size += RUN_OVERHEAD + run.steps.size();
+        }
+        self.items.push(item);
+        full
+    }
+
+    pub fn prepare<T>(self, prepare: &dyn Fn(Incoming) -> T) -> Vec<Item<T>> {
+        let prepare_item = |item| match item {
+            Item::Run(run, line) => Item::Run(prepare(run), line),
+            Item::Fork(empty) => Item::Fork(empty),
+            Item::Error(error) => Item::Error(error),
+            Item::Warning(warning) => Item::Warning(warning),
+            Item::Skipped(reason) => Item::Skipped(reason),
+        };
+        self.items.into_iter().map(prepare_item).collect()
+    }
+}
+
+impl<T> Prepared<T> {
+    /// Waits until the runs are prepared, and returns the items.
+    pub fn wait(self) -> Result<Vec<Item<T>>> {
+        match self {
+            Self::Ready(items) => Ok(items),
+            Self::InPool(items) => items.recv().could_not("prepare the runs"),
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Remembers what an import made of each file, so that the next import can pass over the unchanged
+//! files and still give the result that reading them would.
+//!
+//! A file is passed over only if all of this holds:
+//!
+//! - The program, its options and its settings are the same.
+//! - The [`stamps`] of the file and of its side files are the same.
+//! - The journal has lost no file, and has gained none about the file's runs.
+//! - This machine still has the runs' traces.
+//! - The file's copied rows count for the same sessions.
+//! - The import has not changed any of the file's runs on reading an earlier file.
+//!
+//! The file's [`summary`] is then added to the import's report.
+
+mod stamps;
+mod summary;
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::batch::{Batch, Effect, Stored};
+use super::reading::{Dependencies, Options};
+use super::rereading::READER;
+use crate::base::Result;
+use crate::base::git::{Oid, stamp_of};
+use crate::base::trace::RunId;
+use crate::hosts::history::Source;
+use crate::hosts::transcript::side_files::SideFiles;
+use crate::store::cache::imports;
+use crate::store::journal::traces::Traces;
+use crate::store::journal::{Journal, RowQuery};
+use crate::store::project::Project;
+use stamps::Stamps;
+pub use summary::Summary;
+
+/// With how many earlier commits the journal is compared at most. Files that were last imported at
+/// yet other commits are read again, which then costs less.
+const MAX_COMPARISONS: usize = 32;
+
+/// What earlier imports have remembered of this import's files, and what this import learns of them.
+pub struct Readings<'p> {
+    project: &'p Project,
+    /// The journal as it was when the import began.
+    journal: Journal<'p>,
+    stamps: Stamps,
+    /// The files that can be remembered, by their index among the import's sources.
+    files: HashMap<usize, File>,
+    /// How often each run has come up in this import.
+    times_seen: HashMap<RunId, usize>,
+    /// The runs that this import has changed.
+    changed: HashSet<RunId>,
+}
+
+struct File {
+    key: i64,
+    /// The stamp of the file together with the program, its options and its settings.
+    stamp: i64,
+    state: State,
+}
+
+enum State {
+    /// An earlier import has read the file, and the journal was at this commit afterwards.
+    Remembered(Reading, Oid),
+    /// This import reads the file. What the reading depends on is known once it has ended well.
+    Read(Summary, Option<Dependencies>),
+}
+
+/// What is remembered of one file.
+#[derive(Serialize, Deserialize)]
+struct Reading {
+    stamp: i64,
+    side_files: Vec<(SideFiles, i64)>,
+    rows: Vec<RowQuery>,
+    summary: Summary,
+}
+
+impl<'p> Readings<'p> {
+    /// Stamps the files among an import's sources, and loads the readings that still hold.
+    pub fn load(
+        project: &'p Project,
+        journal: Journal<'p>,
+        sources: &[Source],
+        options: &Options,
+    ) -> Result<Self> {
+        let stamps = Stamps::new();
+        let setup = stamp_of_setup(project, options);
+        let stamp_source = |(index, source): (usize, &Source)| {
+            let path = source.path().filter(|path| path.is_file())?;
+            // The path as it was given is part of the key, since messages and side files use it.
+            let is_named = matches!(source, Source::Named(_));
+            let key = stamp_of((std::path::absolute(path).ok()?, path.as_os_str(), is_named));
+            let stamp = stamp_of((setup?, stamps.of_file(path)?));
+            Some((index, File { key, stamp, state: State::Read(Summary::default(), None) }))
+        };
+        let files: Vec<_> = sources.iter().enumerate().filter_map(stamp_source).collect();
+        let keys: Vec<_> = files.iter().map(|(_, file)| file.key).collect();
+
+        let (times_seen, changed) = Default::default();
+        let mut readings =
+            Self { project, journal, stamps, files: HashMap::new(), times_seen, changed };
+        let mut changes = JournalChanges::default();
+        let remembered = imports::load::<Reading>(&project.repo, &keys)?;
+        for ((index, mut file), remembered) in files.into_iter().zip(remembered) {
+            if let Some((tip, reading)) = remembered
+                && reading.stamp == file.stamp
+                && readings.are_files_the_same(&reading)
+                && changes.are_none(&reading.summary.runs, tip, project, &journal)
+            {
+                file.state = State::Remembered(reading, tip);
+            }
+            readings.files.insert(index, file);
+        }
+        Ok(readings)
+    }
+
+    /// Tells whether a source may be passed over, as far as can be told before its turn.
+    pub fn is_remembered(&self, source: usize) -> bool {
+        self.files.get(&source).is_some_and(|file| matches!(file.state, State::Remembered(..)))
+    }
+
+    /// Adds what is remembered of a source to the import. Returns `false` if the source has to be
+    /// read instead.
+    pub fn replay(&mut self, source: usize, name: &str, batch: &mut Batch<'_>) -> Result<bool> {
+        let Some(file) = self.files.get_mut(&source) else { return Ok(false) };
+        let State::Remembered(Reading { rows, summary, .. }, _) = &file.state else {
+            return Ok(false);
+        };
+        if !(summary.holds_for(batch)? && batch.rows.confirm(rows)) {
+            file.state = State::Read(Summary::default(), None);
+            return Ok(false);
+        }
+        summary.replay(name, batch);
+        summary.runs.iter().for_each(|id| *self.times_seen.entry(id.clone()).or_default() += 1);
+        Ok(true)
+    }
+
+    /// Returns the summary to which the items of a source are added, if it can be remembered.
+    pub fn summary(&mut self, source: usize) -> Option<&mut Summary> {
+        match &mut self.files.get_mut(&source)?.state {
+            State::Read(summary, _) => Some(summary),
+            State::Remembered(..) => None,
+        }
+    }
+
+    /// Notes what became of a run of a source.
+    pub fn add_run(&mut self, source: usize, run: Stored) {
+        *self.times_seen.entry(run.id.clone()).or_default() += 1;
+        if run.effect == Effect::Changed {
+            self.changed.insert(run.id.clone());
+        }
+        if let Some(summary) = self.summary(source) {
+            summary.add_run(run);
+        }
+    }
+
+    /// Notes what the reading of a source depends on, without which it is not remembered.
+    pub fn add_dependencies(&mut self, source: usize, dependencies: Dependencies) {
+        if let Some(File { state: State::Read(_, known), .. }) = self.files.get_mut(&source) {
+            *known = Some(dependencies);
+        }
+    }
+
+    /// Makes the next import read a source again.
+    pub fn leave_out(&mut self, source: usize) {
+        self.files.remove(&source);
+    }
+
+    /// Saves the readings for the next import. `commit` is the commit that this import has made.
+    pub fn save(mut self, commit: Option<Oid>) -> Result<()> {
+        let Some(tip) = self.tip_after(commit)? else { return Ok(()) };
+        let mut readings = Vec::new();
+        for File { key, stamp, state } in std::mem::take(&mut self.files).into_values() {
+            let reading = match state {
+                State::Remembered(reading, saved_at) => (saved_at != tip).then_some(reading),
+                State::Read(summary, dependencies) => {
+                    dependencies.and_then(|it| self.new_reading(stamp, it, summary))
+                }
+            };
+            // If a run came up twice and has changed, only reading it again shows how each of its
+            // copies compares with the journal now.
+            let is_unsettled =
+                |id: &RunId| self.changed.contains(id) && self.times_seen.get(id) > Some(&1);
+            let settled = reading.filter(|it| !it.summary.runs.iter().any(is_unsettled));
+            readings.extend(settled.map(|reading| (key, reading)));
+        }
+        imports::save(&self.project.repo, tip, &readings)
+    }
+
+    /// Tells whether a reading's side files are unchanged, and its traces are on this machine.
+    fn are_files_the_same(&mut self, reading: &Reading) -> bool {
+        let traces = Traces::of(&self.project.repo);
+        let mut side_files = reading.side_files.iter();
+        side_files.all(|(files, stamp)| self.stamps.of_side_files(files) == Some(*stamp))
+            && reading.summary.traces.iter().all(|name| traces.has(name))
+    }
+
+    /// Makes what is to be remembered of a file, unless its side files have just changed.
+    fn new_reading(&mut self, stamp: i64, read: Dependencies, summary: Summary) -> Option<Reading> {
+        let with_stamp = |files: SideFiles| {
+            let stamp = self.stamps.of_side_files_as_read(&files)?;
+            Some((files, stamp))
+        };
+        let side_files = read.side_files.into_iter().map(with_stamp).collect::<Option<_>>()?;
+        Some(Reading { stamp, side_files, rows: read.rows, summary })
+    }
+
+    /// Returns the journal's commit after this import. Returns `None` if another process wrote to
+    /// the journal meanwhile, since the runs were not compared with what it wrote.
+    fn tip_after(&self, commit: Option<Oid>) -> Result<Option<Oid>> {
+        let (repo, before) = (&self.project.repo, self.journal.tip);
+        let is_alone = match commit {
+            Some(commit) => repo.commit(commit)?.parents == before.as_slice(),
+            None => Journal::open(repo)?.tip == before,
+        };
+        Ok(commit.or(before).filter(|_| is_alone))
+    }
+}
+
+/// The runs that have changed in the journal since each of some earlier commits. They are `None`
+/// for a commit that is gone, or that has files which the journal has lost since.
+#[derive(Default)]
+struct JournalChanges(HashMap<Oid, Option<HashSet<RunId>>>);
+
+impl JournalChanges {
+    /// Tells whether the journal surely has all that it had at `tip`, and no news of the runs.
+    fn are_none(&mut self, runs: &[RunId], tip: Oid, project: &Project, now: &Journal<'_>) -> bool {
+        if self.0.len() >= MAX_COMPARISONS && !self.0.contains_key(&tip) {
+            return false;
+        }
+        let compare = || {
+            let known = project.repo.has_commit(tip).then_some(tip)?;
+            let earlier = Journal::at(&project.repo, Some(known)).ok()?;
+            now.runs_changed_since(&earlier).ok()?.map(HashSet::from_iter)
+        };
+        let changed = self.0.entry(tip).or_insert_with(compare);
+        changed.as_ref().is_some_and(|changed| !runs.iter().any(|id| changed.contains(id)))
+    }
+}
+
+/// Stamps all that decides what is made of a file, apart from files and the journal. The program's
+/// own file is part of it, because any other build may read or redact in another way.
+fn stamp_of_setup(project: &Project, Options { agent, user }: &Options) -> Option<i64> {
+    let file = std::env::current_exe().ok()?.metadata().ok()?;
+    let program = (env!("CARGO_PKG_VERSION"), READER, file.len(), file.modified().ok()?);
+    let config = &project.config;
+    let patterns: Vec<_> = config.redact.patterns.iter().map(regex::Regex::as_str).collect();
+    Some(stamp_of((program, agent, user, &config.library, patterns)))
+}

@@ -1,0 +1,53 @@
+//! Sums up what a file gives an import that has nothing to learn from it, and adds that to a later
+//! import in place of reading the file.
+
+use serde::{Deserialize, Serialize};
+
+use crate::archive::batch::{Batch, Effect, Fork, Stored};
+use crate::base::trace::RunId;
+use crate::base::{Error, Result};
+use crate::store::journal::SessionKey;
+use crate::store::journal::traces::TraceName;
+
+/// What reading a file again would add to an import, once the journal has the file's runs.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub runs: Vec<RunId>,
+    /// How many of the runs count as unchanged. The others are left out of the import.
+    unchanged: usize,
+    /// The traces that reading the file would restore, if this machine had lost them.
+    pub traces: Vec<TraceName>,
+    pub sessions: Vec<SessionKey>,
+    pub forks: Vec<Fork>,
+    pub warnings: Vec<Error>,
+    /// The reasons why the file, or runs in it, are skipped.
+    pub skipped: Vec<String>,
+}
+
+impl Summary {
+    pub fn add_run(&mut self, run: Stored) {
+        self.runs.push(run.id);
+        self.unchanged += usize::from(run.effect != Effect::LeftOut);
+        self.traces.extend(run.trace);
+    }
+
+    /// Tells whether reading the file now would still change nothing, given what the import has
+    /// written so far.
+    pub fn holds_for(&self, batch: &Batch<'_>) -> Result<bool> {
+        for fork in &self.forks {
+            if batch.has_copies_of(fork)? {
+                return Ok(false);
+            }
+        }
+        Ok(!self.runs.iter().any(|id| batch.has_written(id)))
+    }
+
+    /// Adds to an import what reading the file with the given name would add.
+    pub fn replay(&self, name: &str, batch: &mut Batch<'_>) {
+        batch.sessions.extend(&self.sessions);
+        batch.report.unchanged += self.unchanged;
+        batch.report.warnings.extend_from_slice(&self.warnings);
+        self.skipped.iter().for_each(|reason| batch.report.skip(name, reason));
+        self.forks.iter().for_each(|fork| batch.skip_fork(fork, name));
+    }
+}
