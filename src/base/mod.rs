@@ -14,13 +14,16 @@ pub mod hash;
 pub mod http;
 pub mod lines;
 pub mod model;
+pub mod per_thread;
 pub mod process;
 pub mod redact;
 pub mod relevance;
 pub mod safeguard;
+pub mod scan;
 pub mod stats;
 pub mod text;
 pub mod trace;
+pub mod word_set;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::{Context, Error, Result};

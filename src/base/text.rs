@@ -4,6 +4,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::scan;
+
 /// Turns bytes that a person or a program saved into text, for reading and not for writing back.
 ///
 /// The bytes are UTF-8, unless a byte order mark says that they are UTF-16. The mark is dropped,
@@ -50,23 +52,43 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 
 /// Lists the parts of a text that [`visible`] drops, in order.
 pub fn hidden(text: &str) -> Vec<Range<usize>> {
-    let is_plain_ascii = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
-    let start = text.bytes().position(|byte| !is_plain_ascii(byte)).unwrap_or(text.len());
-    if !text[start..].contains(is_hidden) {
-        return Vec::new();
+    let mut hidden = Vec::new();
+    let mut done = 0;
+    while let Some(found) = scan::find_pair(&text.as_bytes()[done..], may_start_hidden) {
+        let at = done + found;
+        done = at + 1;
+        if text[at..].starts_with(is_hidden) {
+            // Escapes are stripped line by line, so that an unclosed one cannot hide the rest.
+            let start = text[..at].rfind('\n').map_or(0, |line_feed| line_feed + 1);
+            done = text[at..].find('\n').map_or(text.len(), |length| at + length);
+            add_hidden_in_line(text, start..done, &mut hidden);
+        }
     }
-    // Escapes are stripped line by line, so that an unclosed one cannot hide the rest.
-    let pieces = text.split_inclusive('\n').flat_map(|line| {
-        let (content, ending) = line.split_at(line.trim_end_matches('\n').len());
-        anstream::adapter::strip_str(content).chain([ending])
-    });
+    hidden
+}
+
+/// Tells whether a hidden character may start with these two bytes in UTF-8.
+#[inline]
+fn may_start_hidden(first: u8, second: u8) -> bool {
+    (first < b' ') & (first != b'\n') & (first != b'\t')
+        | (first == 0x7f)
+        | (first == 0xc2)
+        | (first == 0xd8) & (second == 0x9c)
+        | (first == 0xe1) & (second == 0xa0)
+        | (first == 0xe2) & (second <= 0x81)
+        | (first == 0xef) & ((second == 0xbb) | (second == 0xbf))
+        | (first == 0xf3)
+}
+
+/// Adds the parts of one line of a text that [`visible`] drops to `hidden`.
+fn add_hidden_in_line(text: &str, line: Range<usize>, hidden: &mut Vec<Range<usize>>) {
+    let pieces = anstream::adapter::strip_str(&text[line.clone()]);
     let with_positions = |piece| {
         let start = range_in(text, piece).start;
         str::char_indices(piece).map(move |(at, c)| (start + at, c))
     };
     let mut chars = pieces.flat_map(with_positions).peekable();
-    let mut hidden = Vec::new();
-    let mut shown_to = 0;
+    let mut shown_to = line.start;
     let mut before = ' ';
     while let Some((at, c)) = chars.next() {
         // A joiner between two letters or pictures is part of Persian and Indic words, and of emoji.
@@ -80,8 +102,7 @@ pub fn hidden(text: &str) -> Vec<Range<usize>> {
         }
         before = c;
     }
-    hidden.extend((shown_to < text.len()).then_some(shown_to..text.len()));
-    hidden
+    hidden.extend((shown_to < line.end).then_some(shown_to..line.end));
 }
 
 /// Returns the byte range that `part` takes up in `text`. `part` must be a slice of `text`.
@@ -277,6 +298,17 @@ mod tests {
         assert_eq!(line("\x1b[31mred\x1b[0m\r\n\tand\u{202e} on\x07", 40), "red and on");
         assert_eq!(visible("a\x1b]0;title\nb"), "a\nb");
         assert_eq!(line("数据库回滚", 4), "数据库…");
+    }
+
+    #[test]
+    fn every_hidden_character_is_dropped_wherever_it_stands() {
+        for (count, c) in (char::MIN..=char::MAX).filter(|&c| is_hidden(c)).enumerate() {
+            let before = "é\n→ ".repeat(count % 12);
+            assert_eq!(
+                visible(&format!("{before}{c}\n{before}{c}")),
+                format!("{before}\n{before}")
+            );
+        }
     }
 
     #[test]

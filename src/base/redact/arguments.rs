@@ -7,6 +7,10 @@ use super::search;
 use super::secret::{self, MARK, Secret};
 use super::shape::is_among;
 use crate::base::text;
+use crate::base::word_set::WordSet;
+
+/// The keys whose value is the name of another field's value.
+static LABEL_KEYS: WordSet = WordSet::new("name key parameterkey label field element selector");
 
 /// Returns, for each item or field of a JSON value in order, the name that shows whether it holds a
 /// secret. That is usually its key, but may be a neighbour such as `--password`. `name` is the name
@@ -25,9 +29,7 @@ pub fn names_within(name: &str, value: &Value) -> Vec<String> {
         }
         Value::Object(fields) => {
             // In `{"name": "DB_PASSWORD", "value": "x"}`, one field names another.
-            let label = fields.iter().find(|(key, _)| {
-                is_among(key, "name key parameterkey label field element selector")
-            });
+            let label = fields.iter().find(|(key, _)| LABEL_KEYS.has_in_any_case(key));
             let label = label.and_then(|(_, label)| label.as_str()).unwrap_or(name);
             let name_of = |key: &String| {
                 let is_value =
@@ -43,6 +45,13 @@ pub fn names_within(name: &str, value: &Value) -> Vec<String> {
 /// Returns the kind of secret that a JSON string or number is when it is assigned to `name`, if it
 /// is a secret. A value that contains a recognizable secret is left to the search of its text.
 pub fn kind_by_name(name: &str, value: &Value) -> Option<&'static str> {
+    // An ordinary key such as `command` tells nothing that the search of the value does not find.
+    let is_one_word = name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    if is_one_word && !search::has_cue(name) { None } else { kind_when_assigned(name, value) }
+}
+
+/// Searches the text `name: value` for a secret that is the whole value, and returns its kind.
+pub(super) fn kind_when_assigned(name: &str, value: &Value) -> Option<&'static str> {
     let name = text::visible(text::tail(name, 64));
     let opening = match value {
         Value::String(text) => Value::from(text::visible(text::head(text, 256))).to_string(),

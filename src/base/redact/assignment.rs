@@ -4,8 +4,6 @@
 //! The hard part is to leave code unchanged, where the same names are set to variables, calls and
 //! types.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
 use super::link::{self, Link, WINDOW};
@@ -15,17 +13,25 @@ use super::placeholder::{
     names_a_secret,
 };
 use super::shape::{self, Shape, has_digit, has_uppercase, is_among, is_path, is_random};
+use crate::base::per_thread::PerThread;
 use crate::base::text;
+use crate::base::word_set::WordSet;
 
 /// The words that show `pass` to mean a password when they are in the same name, as in `db_pass`.
-const LOGIN_WORDS: &str = "db user admin root smtp mail ftp ssh become sudo auth mysql redis proxy key store keystore ldap bind login wifi vpn sql pg mongo";
+static LOGIN_WORDS: WordSet = WordSet::new(
+    "db user admin root smtp mail ftp ssh become sudo auth mysql redis proxy key store keystore ldap bind login wifi vpn sql pg mongo",
+);
 
 /// The words that end the names of types which hold a password, as in `SecretString`.
-const TYPES: &str = "str string bytes text input data buffer array option config info value box model schema control";
+static TYPES: WordSet = WordSet::new(
+    "str string bytes text input data buffer array option config info value box model schema control",
+);
 
 /// The words that show a dotted value to be code, as in `args.pw1` and `field.value`.
-const CODE_WORDS: &str = "self this args opts options config cfg conf settings env var local data form \
-    user req request value text";
+static CODE_WORDS: WordSet = WordSet::new(
+    "self this args opts options config cfg conf settings env var local data form \
+     user req request value text",
+);
 
 /// Returns the value that is assigned to `name`, if it is a secret.
 pub fn value<'a>(name: &Name<'a>) -> Option<&'a str> {
@@ -156,7 +162,7 @@ impl<'n, 'a> Assignment<'n, 'a> {
             return !word.contains('_') && !is_ordinary_word(word);
         }
         let is_capitalised = word.starts_with(char::is_uppercase) && shape::has_lowercase(word);
-        let is_type = shape::words(word).last().is_some_and(|last| is_among(last, TYPES));
+        let is_type = shape::words(word).last().is_some_and(|last| TYPES.has_in_any_case(last));
         self.name.noun == Noun::Password && is_capitalised && is_chosen_word(word) && !is_type
     }
 
@@ -193,7 +199,7 @@ impl<'n, 'a> Assignment<'n, 'a> {
 
     /// Cuts an unquoted value where the next field of a query, a connection string or XML starts.
     fn first_field(&self) -> Option<&'a str> {
-        static NEXT_FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        static NEXT_FIELD: PerThread<Regex> = PerThread::new(|| {
             text::pattern(r"[&;,][A-Za-z_][A-Za-z_.-]*=|;[A-Z][a-z]+$|</|&&|\]\]>")
         });
         let is_element = self.separator.ends_with('>') && !self.separator.ends_with("=>");
@@ -204,12 +210,12 @@ impl<'n, 'a> Assignment<'n, 'a> {
     /// Returns whether an unquoted value is code: a call, an attribute, an option, or the rest of
     /// an operator.
     fn is_expression(&self, value: &str, in_code: bool) -> bool {
-        static CALL: LazyLock<Regex> = LazyLock::new(|| {
+        static CALL: PerThread<Regex> = PerThread::new(|| {
             text::pattern(
                 r"\A(?:[=:>|(\[{?]|-+[a-z]|[&*!@$-]*[A-Za-z_][A-Za-z0-9_.?]*(?:!?[(\[<{]|::|->))",
             )
         });
-        static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        static ATTRIBUTE: PerThread<Regex> = PerThread::new(|| {
             text::pattern(
                 r"\A[&*!@$-]?[A-Za-z_][A-Za-z0-9_]*(?:[?!]?\.[A-Za-z_][A-Za-z0-9_-]*)+(?:[^A-Za-z0-9]|\z)",
             )
@@ -219,7 +225,7 @@ impl<'n, 'a> Assignment<'n, 'a> {
             !in_code && is_random(value) && !self.value.ends_with([')', ']', '(', '[', ';']);
         let is_password = self.name.noun == Noun::Password
             && !is_attribute(value)
-            && !value.split('.').any(|part| is_among(part, CODE_WORDS));
+            && !value.split('.').any(|part| CODE_WORDS.has_in_any_case(part));
         let is_literal = match self.link {
             Link::Setting => self.name.is_constant() || is_password,
             Link::Colon => is_password && has_digit(value),
@@ -321,7 +327,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
         // `pass` also means a test that passes, and a round of some work.
         let is_short_name =
             shape::words(self.name.text).last().is_some_and(|word| is_among(word, "pass pw"));
-        let is_login_pass = shape::words(self.name.text).any(|word| is_among(word, LOGIN_WORDS))
+        let is_login_pass = shape::words(self.name.text)
+            .any(|word| LOGIN_WORDS.has_in_any_case(word))
             || !self.name.is_compound() && self.name.follows_user();
         let is_field = self.quote.is_some() && !self.name.is_compound();
         let is_ambiguous = is_short_name && !is_login_pass && !is_field && !self.name.is_constant();

@@ -37,10 +37,10 @@ pub struct Candidate<'w, 'a> {
 
 impl<'w, 'a> Candidate<'w, 'a> {
     pub fn new(word: &'w Word<'a>, proximity: Proximity, previous: &str) -> Self {
-        let password = without_user(word.value());
+        let password = without_user(word.value);
         let is_later_argument = word.is_quoted() && previous == ",";
         let is_after_slash = previous == "/" || word.gap.is_empty() && word.raw.starts_with('/');
-        let value = password.unwrap_or(word.value());
+        let value = password.unwrap_or(word.value);
         let is_after_user = password.is_some() || is_later_argument || is_after_slash;
         Self { word, value, shape: Shape::of(value), proximity, is_after_user }
     }
@@ -272,6 +272,18 @@ impl<'w, 'a> Candidate<'w, 'a> {
             _ => false,
         }
     }
+}
+
+/// Returns whether a word near `name` is worth judging as a [`Candidate`], which most words of code
+/// and prose are not. Only a password can have no digit and not look random.
+pub fn may_be_secret(word: &Word<'_>, name: &Name<'_>) -> bool {
+    let may_be_password = match name.noun {
+        Noun::Password => true,
+        Noun::Login | Noun::Account => word.is_quoted() || name.text.starts_with(' '),
+        Noun::Pin | Noun::Secret | Noun::Key => false,
+    };
+    let value = word.value;
+    may_be_password || has_digit(value) || is_random(without_user(value).unwrap_or(value))
 }
 
 /// Returns whether a word with a digit or a symbol could be a password, and is not an option, an

@@ -21,8 +21,9 @@ pub fn passwords<'a>(text: &'a str, program: Range<usize>, client: &Client) -> V
     let name = &text[program.clone()];
     let rest = &text[program.end..];
     let rest = rest.strip_prefix(".exe").unwrap_or(rest);
-    let is_in_a_word = before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_-.".contains(c))
-        || rest.starts_with(|c: char| !" \t\r\n\"';".contains(c));
+    let is_in_a_word = before
+        .ends_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.'))
+        || rest.starts_with(|c| !matches!(c, ' ' | '\t' | '\r' | '\n' | '"' | '\'' | ';'));
     if is_in_a_word {
         return Vec::new();
     }

@@ -5,11 +5,12 @@
 //! another form is still removed, and every other byte stays the same.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::escape;
 use super::secret::Secret;
+use crate::base::per_thread::PerThread;
 use crate::base::text;
 
 /// A function that rewrites a text into another form, or returns `None` if that would change
@@ -37,6 +38,8 @@ impl Rewritten {
         let mut edits = Vec::new();
         let mut done = 0;
         for (range, replacement) in changes {
+            // No replacement is longer than what it replaces, so the text is allocated only once.
+            text.reserve(old.len() - done);
             text.push_str(&old[done..range.start]);
             let start = text.len();
             text.extend(replacement);
@@ -93,7 +96,7 @@ pub fn search(text: &str, forms: &[Form], find: &impl Fn(&str) -> Vec<Secret>) -
 
 /// Runs `find` on a text joined into one line as by [`text::line`], unless joining changes nothing.
 pub fn search_joined(text: &str, find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
-    static SPACING: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\s{2,}|[\s&&[^ ]]"));
+    static SPACING: PerThread<Regex> = PerThread::new(|| text::pattern(r"\s{2,}|[\s&&[^ ]]"));
     let find_joined = |text: &str| {
         let spaces = SPACING.find_iter(text).map(|found| (found.range(), Some(' ')));
         Rewritten::new(text, spaces).map_or_else(Vec::new, |joined| joined.search(find))
@@ -119,34 +122,5 @@ pub fn visible(text: &str) -> Option<Rewritten> {
 /// Decodes the escapes of JSON, shells, URLs and HTML. Escaped colour codes are dropped, and every
 /// kind of space becomes a plain space.
 pub fn unescaped(text: &str) -> Option<Rewritten> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(concat!(
-            r"(?:\\+(?:u001[bB]|u\{1[bB]\}|x1[bB]|0?33|[eE])|\^\[|␛|#033|%1B|&#27;|&#x1[bB];)",
-            r"(?:\[[0-9;:?]*[A-Za-z]|\(B)",
-            // Some logs drop the escape character and keep the rest of a colour code.
-            r"|\[[0-9][0-9;]*m(?:\[K)?|\[m\[K",
-            r#"|\\+(?:[nrt"'/]|u[0-9a-fA-F]{4})|%[2-7][0-9A-F]|&(?:quot|amp|apos|#34|#39);"#,
-            r"|[\u{a0}\u{1680}\u{2000}-\u{200a}\u{202f}\u{205f}\u{3000}]",
-        ))
-    });
-    Rewritten::new(
-        text,
-        ESCAPE.find_iter(text).map(|found| (found.range(), decode(found.as_str()))),
-    )
-}
-
-/// Returns the character that an escape stands for, or `None` if that character is invisible.
-fn decode(escape: &str) -> Option<char> {
-    let by_number = |digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?);
-    let character = match escape.trim_start_matches('\\') {
-        "n" => '\n',
-        "t" => '\t',
-        "\"" | "&quot;" | "&#34;" => '"',
-        "'" | "&apos;" | "&#39;" => '\'',
-        "/" => '/',
-        "&amp;" => '&',
-        space if space.trim().is_empty() => ' ',
-        other => by_number(other.strip_prefix(['u', '%'])?)?,
-    };
-    Some(character).filter(|&c| !text::is_hidden(c))
+    Rewritten::new(text, escape::all_in(text).map(|at| (at.clone(), escape::decode(&text[at]))))
 }

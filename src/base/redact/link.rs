@@ -1,12 +1,11 @@
 //! Parses the separator between a secret's name and its value, which shows whether the value may be
 //! code.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
 use super::name::{Name, Noun};
 use super::shape::{self, is_among};
+use crate::base::per_thread::PerThread;
 use crate::base::text;
 
 /// How many bytes of a value that is assigned to a secret's name are examined. The limit keeps the
@@ -14,7 +13,7 @@ use crate::base::text;
 pub const WINDOW: usize = 256;
 
 /// Matches the text between a name and its value, such as `=`, `: ` or `>`.
-static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
+static SEPARATOR: PerThread<Regex> = PerThread::new(|| {
     text::pattern(concat!(
         // The second half of a name/value pair, or the default of a Terraform variable.
         r#"\A(?:[ \t\r\n,:{"']+(?:Parameter)?[Vv]alue["']? *[:=] *|" *\{[^{}]*?default *= *"#,

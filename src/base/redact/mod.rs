@@ -5,16 +5,21 @@
 //! `token` and `rules` know the formats of secrets, `command` and `clients` know command lines, and
 //! `assignment`, `sentence` and `table` look near a secret's `name`. `shape` and `placeholder`
 //! judge the values that they find.
+//!
+//! Most text holds no secret, so several steps have a shortcut for it. `shortcut_tests` checks that
+//! each gives the same result as the plain way.
 
 mod arguments;
 mod assignment;
 mod candidate;
 mod clients;
 mod command;
+mod escape;
 mod form;
 mod home;
 mod known;
 mod link;
+mod literals;
 mod name;
 mod placeholder;
 mod rules;
@@ -22,6 +27,8 @@ mod search;
 mod secret;
 mod sentence;
 mod shape;
+#[cfg(test)]
+mod shortcut_tests;
 mod sql;
 mod table;
 #[cfg(test)]
@@ -30,6 +37,7 @@ mod token;
 mod url;
 mod word;
 
+use std::borrow::Cow;
 use std::ops::Deref;
 
 use regex::Regex;
@@ -163,7 +171,7 @@ impl<'a> Redactor<'a> {
     /// stays as it is, and neither [`text::visible`] nor [`text::line`] can reveal a secret
     /// afterwards.
     pub fn text(&self, text: &str) -> Redacted<String> {
-        Redacted(self.scrubbed(text, Scope::FormsAndOneLine))
+        Redacted(self.scrubbed(text, Scope::FormsAndOneLine).into_owned())
     }
 
     /// Redacts every field of a run's header. The original size of each field that had to be cut to
@@ -277,7 +285,11 @@ impl<'a> Redactor<'a> {
             let forms = if self.known.is_empty() { &[][..] } else { &FORMS };
             return secret::merge(text, form::search(text, forms, &|text| self.known.find(text)));
         }
-        let find = |text: &str| [self.find_by_rules(text), self.known.find(text)].concat();
+        let find = |text: &str| {
+            let mut found = self.find_by_rules(text);
+            found.extend(self.known.find(text));
+            found
+        };
         let mut found = form::search(text, &FORMS, &find);
         if scope == Scope::FormsAndOneLine {
             // Joining also brings unrelated lines together, so a value found that way counts only
@@ -290,27 +302,30 @@ impl<'a> Redactor<'a> {
         secret::merge(text, found)
     }
 
-    fn scrubbed(&self, text: &str, scope: Scope) -> String {
-        let mut text = text.to_owned();
-        self.scrub(&mut text, scope);
-        text
+    fn scrub(&self, text: &mut String, scope: Scope) {
+        if let Cow::Owned(changed) = self.scrubbed(text, scope) {
+            *text = changed;
+        }
     }
 
-    fn scrub(&self, text: &mut String, mut scope: Scope) {
+    /// Returns a text without its secrets and user names. It is borrowed if it had none.
+    fn scrubbed<'t>(&self, text: &'t str, mut scope: Scope) -> Cow<'t, str> {
+        let mut text = Cow::Borrowed(text);
         for _ in 0..MAX_PASSES {
-            let secrets = self.secrets_with(text, scope);
+            let secrets = self.secrets_with(&text, scope);
             if !secrets.is_empty() {
-                *text = secret::replace(text, &secrets, |secret| secret::mark(secret.kind));
+                text = secret::replace(&text, &secrets, |secret| secret::mark(secret.kind)).into();
             }
-            let names = secret::merge(text, form::search(text, &[form::visible], &home::find));
+            let names = secret::merge(&text, form::search(&text, &[form::visible], &home::find));
             if !names.is_empty() {
-                *text = secret::replace(text, &names, |_| home::USER.to_owned());
+                text = secret::replace(&text, &names, |_| home::USER.to_owned()).into();
             }
             if secrets.is_empty() && names.is_empty() {
                 break;
             }
             scope = scope.max(Scope::Forms);
         }
+        text
     }
 
     /// Redacts a text and, if it is longer than `max`, cuts out its middle. Returns the original
@@ -344,10 +359,13 @@ impl<'a> Redactor<'a> {
         });
         self.scrub_by_name("", input);
         // Many values, each within its limit, can still be too much together.
-        let mut whole = input.to_string();
-        if whole.len() > MAX_STEP || depth(input) > MAX_DEPTH {
-            cut = cut.max(self.scrub_and_cut(&mut whole, MAX_STEP / 4, Scope::Forms));
-            *input = whole.into();
+        let is_too_deep = depth(input) > MAX_DEPTH;
+        if is_too_deep || largest_json_size(input) > MAX_STEP {
+            let mut whole = input.to_string();
+            if is_too_deep || whole.len() > MAX_STEP {
+                cut = cut.max(self.scrub_and_cut(&mut whole, MAX_STEP / 4, Scope::Forms));
+                *input = whole.into();
+            }
         }
         cut
     }
@@ -369,10 +387,14 @@ impl<'a> Redactor<'a> {
                 }
             }
             Value::Object(fields) => {
-                for (name, (mut key, mut field)) in names.iter().zip(std::mem::take(fields)) {
-                    self.scrub_by_name(name, &mut field);
-                    self.scrub(&mut key, Scope::Forms);
-                    fields.insert(key, field);
+                for (name, field) in names.iter().zip(fields.values_mut()) {
+                    self.scrub_by_name(name, field);
+                }
+                if fields.keys().any(|key| self.scrubbed(key, Scope::Forms) != *key) {
+                    for (mut key, field) in std::mem::take(fields) {
+                        self.scrub(&mut key, Scope::Forms);
+                        fields.insert(key, field);
+                    }
                 }
             }
             _ => {
@@ -383,6 +405,22 @@ impl<'a> Redactor<'a> {
             }
         }
     }
+}
+
+/// Returns a size in bytes that a value does not exceed when it is written as JSON.
+fn largest_json_size(value: &Value) -> usize {
+    /// The most bytes of a number, or of the punctuation around any value and its key.
+    const OVERHEAD: usize = 64;
+    /// The most bytes that one byte of a string is written as, as in `\u001b`.
+    const ESCAPE: usize = 6;
+    let of_field = |(key, field): (&String, &Value)| ESCAPE * key.len() + largest_json_size(field);
+    OVERHEAD
+        + match value {
+            Value::String(text) => ESCAPE * text.len(),
+            Value::Array(items) => items.iter().map(largest_json_size).sum(),
+            Value::Object(fields) => fields.iter().map(of_field).sum(),
+            _ => 0,
+        }
 }
 
 fn depth(value: &Value) -> usize {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::shape::{has_digit, has_lowercase, is_among, is_random, words};
 use crate::base::text;
+use crate::base::word_set::WordSet;
 
 /// The substrings by which a secret's name, such as `DB_PASSWORD`, is spotted in a text, separated
 /// by `|`. A name is examined only if it contains one of them, in some letter case.
@@ -17,39 +18,49 @@ pub const CUES: &str = "pass|pw|psw|secret|token|tkn|key|cred|auth|psk|_pat|pin|
 const MAX_NAME: usize = 100;
 
 /// The words that show a following `key` to be a secret, as in `api_key`.
-const SECRET_KEYS: &str = "api access account private priv auth app application secret signing sign \
-    encryption encrypt enc crypto master license licence subscription shared preshared admin service \
-    role hmac aes jwt client consumer deploy webhook stream unseal recovery root activation";
+static SECRET_KEYS: WordSet = WordSet::new(
+    "api access account private priv auth app application secret signing sign \
+     encryption encrypt enc crypto master license licence subscription shared preshared admin service \
+     role hmac aes jwt client consumer deploy webhook stream unseal recovery root activation",
+);
 
 /// The words that show a following `token`, `key` or similar noun not to be a secret, as in
 /// `eos_token` and `CACHE_KEY`.
-const OTHER_MEANINGS: &str = "max min num bos eos pad unk sep cls mask stop first second render \
-    should cache public pub publishable site foreign partition sort idempotency dedup dedupe host gpg kms websocket socket progress \
-    object row routing issue project translation page next continuation pagination cursor sync \
-    cancellation design has is use require requires existing show hide forgot enable allow no ask skip without";
+static OTHER_MEANINGS: WordSet = WordSet::new(
+    "max min num bos eos pad unk sep cls mask stop first second render \
+     should cache public pub publishable site foreign partition sort idempotency dedup dedupe host gpg kms websocket socket progress \
+     object row routing issue project translation page next continuation pagination cursor sync \
+     cancellation design has is use require requires existing show hide forgot enable allow no ask skip without",
+);
 
 /// The suffixes that leave the meaning of a secret's name unchanged, as `PROD` does in
 /// `DB_PASSWORD_PROD`.
-const VARIANTS: &str = "prod production prd dev development staging stage stg test testing qa uat live \
-    local ci sandbox old new current previous primary secondary backup default admin root ro rw \
-    readonly replica value val data string str plain plaintext text raw base b hex confirm \
-    confirmation phrase v eu us";
+static VARIANTS: WordSet = WordSet::new(
+    "prod production prd dev development staging stage stg test testing qa uat live \
+     local ci sandbox old new current previous primary secondary backup default admin root ro rw \
+     readonly replica value val data string str plain plaintext text raw base b hex confirm \
+     confirmation phrase v eu us",
+);
 
 /// The suffixes that make a name refer to a fact about a secret and not to the secret itself, as in
 /// `TOKEN_URL` and `password_length`.
-const ATTRIBUTES: &str = "file files filename path dir directory folder url uri endpoint host address \
-    addr name names username id ids uuid uid arn ref reference length len size count limit min max \
-    ttl timeout expiry expires expiration lifetime age type kind format mode method policy pattern \
-    regex field label placeholder prompt message msg error hint header prefix suffix env var \
-    variable hash hashes hashing digest checksum sha fingerprint thumbprint algorithm alg encoder \
-    version enabled required provider manager store storage usage alias command cmd at time date \
-    issuer audience scope scopes column index strength rules class mint contract cost rounds \
-    iterations hasher scheme source param backend strategy rotation encryption encoding \
-    level interval model bucket region namespace redirect owner subject template title view";
+static ATTRIBUTES: WordSet = WordSet::new(
+    "file files filename path dir directory folder url uri endpoint host address \
+     addr name names username id ids uuid uid arn ref reference length len size count limit min max \
+     ttl timeout expiry expires expiration lifetime age type kind format mode method policy pattern \
+     regex field label placeholder prompt message msg error hint header prefix suffix env var \
+     variable hash hashes hashing digest checksum sha fingerprint thumbprint algorithm alg encoder \
+     version enabled required provider manager store storage usage alias command cmd at time date \
+     issuer audience scope scopes column index strength rules class mint contract cost rounds \
+     iterations hasher scheme source param backend strategy rotation encryption encoding \
+     level interval model bucket region namespace redirect owner subject template title view",
+);
 
 /// The words that end in `pass` but do not mean a password.
-const OTHER_PASSES: &str = "bypass compass encompass surpass overpass underpass trespass lowpass \
-    highpass bandpass multipass subpass renderpass askpass lastpass keepass";
+static OTHER_PASSES: WordSet = WordSet::new(
+    "bypass compass encompass surpass overpass underpass trespass lowpass \
+     highpass bandpass multipass subpass renderpass askpass lastpass keepass",
+);
 
 /// The kind of secret that a name stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,7 +92,8 @@ pub struct Name<'a> {
 
 /// Widens the range of a matched substring, such as `pass`, to the whole name that contains it.
 pub fn around(text: &str, cue: Range<usize>) -> Range<usize> {
-    let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+    let is_name_byte =
+        |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let bytes = text.as_bytes();
     if !bytes[cue.clone()].iter().all(is_name_byte) {
         return cue.start..cue.start + text[cue].trim_end().len();
@@ -94,7 +106,7 @@ pub fn around(text: &str, cue: Range<usize>) -> Range<usize> {
 
 /// Returns whether a name ends in a word for a fact that is not secret, as `id` and `requestId` do.
 pub fn is_attribute(name: &str) -> bool {
-    words(name).last().is_some_and(|word| is_among(word, ATTRIBUTES))
+    words(name).last().is_some_and(|word| ATTRIBUTES.has_in_any_case(word))
 }
 
 impl<'a> Name<'a> {
@@ -113,9 +125,9 @@ impl<'a> Name<'a> {
                 (Noun::Login, false)
             }
             " -p" | " -P" => (Noun::Account, false),
-            phrase if phrase.contains(' ') => (Noun::Login, false),
+            phrase if phrase.bytes().any(|byte| byte == b' ') => (Noun::Login, false),
             // A random string such as Base64 contains every short word sooner or later.
-            _ if !text.contains(['_', '-', '.']) && has_digit(text) && is_random(text) => {
+            _ if has_digit(text) && !text.contains(['_', '-', '.']) && is_random(text) => {
                 return None;
             }
             _ => meaning(text, before)?,
@@ -150,7 +162,7 @@ impl<'a> Name<'a> {
     /// Returns whether any word of the name refers to a fact about a secret, as `HASH` does in
     /// `PASSWORD_HASH_LIBRARY`.
     pub fn has_attribute(&self) -> bool {
-        words(self.text).any(|word| is_among(word, ATTRIBUTES))
+        words(self.text).any(|word| ATTRIBUTES.has_in_any_case(word))
     }
 
     /// Returns whether a user or a login is mentioned shortly before the name.
@@ -174,13 +186,14 @@ fn previous_word(before: &str) -> &str {
 /// Finds the noun that decides what kind of secret a name stands for, and whether the name
 /// certainly stands for the secret itself.
 fn meaning(name: &str, before: &str) -> Option<(Noun, bool)> {
-    let all: Vec<_> =
-        words(name).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect();
+    let all: Vec<_> = words(name).filter(|word| !word.as_bytes()[0].is_ascii_digit()).collect();
+    let lower = name.to_ascii_lowercase();
     // In prose the qualifier is a word of its own: `API key`, `public key`.
     let qualifier = |at: usize| if at > 0 { all[at - 1] } else { previous_word(before) };
-    let nouns = || (0..all.len()).rev().filter_map(|at| Some((at, noun(all[at], qualifier(at))?)));
-    let is_secret = |(_, noun): &(usize, Noun)| !matches!(noun, Noun::Login | Noun::Account);
-    let (at, noun) = nouns().find(is_secret).or_else(|| nouns().next())?;
+    let noun_at = |at: usize| noun(&lower[text::range_in(name, all[at])], || qualifier(at));
+    let nouns = (0..all.len()).filter_map(|at| Some((at, noun_at(at)?)));
+    // The last noun for a secret decides, or else the last noun for an account.
+    let (at, noun) = nouns.max_by_key(|(_, noun)| !matches!(noun, Noun::Login | Noun::Account))?;
     let word = all[at];
     let rest = &all[at + 1..];
 
@@ -190,35 +203,38 @@ fn meaning(name: &str, before: &str) -> Option<(Noun, bool)> {
         return Some((Noun::Key, true));
     }
     // Outside a name, `the host password is` and `use token` have their usual meaning.
-    let is_verb = is_among(qualifier(at), "is has use require requires existing first second");
-    let is_qualified = at > 0 || noun != Noun::Password && !is_verb;
-    let has_other_meaning = is_qualified && is_among(qualifier(at), OTHER_MEANINGS);
-    let is_plain_variant = |word: &&str| is_among(word, VARIANTS) || word.len() == 1;
+    let qualifier = qualifier(at);
+    let is_verb = || is_among(qualifier, "is has use require requires existing first second");
+    let has_other_meaning = OTHER_MEANINGS.has_in_any_case(qualifier)
+        && (at > 0 || noun != Noun::Password && !is_verb());
+    let is_plain_variant = |word: &&str| VARIANTS.has_in_any_case(word) || word.len() == 1;
     let last = rest.iter().rfind(|word| !is_plain_variant(word));
-    if has_other_meaning || last.is_some_and(|word| is_among(word, ATTRIBUTES)) {
+    if has_other_meaning || last.is_some_and(|word| ATTRIBUTES.has_in_any_case(word)) {
         return None;
     }
-    let is_plural = is_among(word, "passwords secrets tokens keys apikeys");
+    let is_plural =
+        word.ends_with(['s', 'S']) && is_among(word, "passwords secrets tokens keys apikeys");
     Some((noun, last.is_none() && !is_plural))
 }
 
-fn noun(word: &str, qualifier: &str) -> Option<Noun> {
-    let lower = word.to_ascii_lowercase();
-    let word = lower.strip_suffix('s').filter(|it| !it.ends_with('s')).unwrap_or(&lower);
+/// Returns the kind of secret that a word in lower case stands for, after its `qualifier`.
+fn noun<'a>(lower: &str, qualifier: impl Fn() -> &'a str) -> Option<Noun> {
+    let word = lower.strip_suffix('s').filter(|it| !it.ends_with('s')).unwrap_or(lower);
     let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
     if ends_with_any(&["password", "passwd", "passphrase", "passcode", "passwort", "pwd", "pw"])
         || ends_with_any(&["pswd", "psw", "passw"])
         || word == "pword"
-        || word.ends_with("pass") && !is_among(word, OTHER_PASSES)
+        || word.ends_with("pass") && !OTHER_PASSES.has_in_any_case(word)
         || matches!(word, "psk" | "masterauth")
     {
         return Some(Noun::Password);
     }
     // Git's `signingkey` is the id of a key.
     if let Some(stem) = word.strip_suffix("key").filter(|stem| *stem != "signing") {
-        let qualifier = if stem.is_empty() { qualifier } else { stem };
-        let is_secret =
-            is_among(qualifier, SECRET_KEYS) || stem.ends_with("api") || stem.ends_with("access");
+        let qualifier = if stem.is_empty() { qualifier() } else { stem };
+        let is_secret = SECRET_KEYS.has_in_any_case(qualifier)
+            || stem.ends_with("api")
+            || stem.ends_with("access");
         return if is_secret { Some(Noun::Secret) } else { stem.is_empty().then_some(Noun::Key) };
     }
     match word {

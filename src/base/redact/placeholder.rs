@@ -3,50 +3,61 @@
 use super::name::is_attribute;
 use super::shape::{Shape, has_digit, has_lowercase, is_among, is_random, looks_generated, words};
 use crate::base::text;
+use crate::base::word_set::WordSet;
 
 /// The nouns that mean a secret.
-const NOUNS: &str = "secret secrets password passwd pass pwd pw passphrase token key apikey credential credentials creds";
+static NOUNS: WordSet = WordSet::new(
+    "secret secrets password passwd pass pwd pw passphrase token key apikey credential credentials creds",
+);
 /// The words that mark a value as an example and not a real secret, as `fake` does in
 /// `fake-api-key`.
-const EXAMPLES: &str = "your fake dummy example sample placeholder here changeme replace insert \
-    paste redacted removed masked hidden todo tbd fixme mock stub xxx xxxx";
+static EXAMPLES: WordSet = WordSet::new(
+    "your fake dummy example sample placeholder here changeme replace insert \
+     paste redacted removed masked hidden todo tbd fixme mock stub xxx xxxx",
+);
 /// The words that mark a value as an example only if all its other words are generic, as in
 /// `test-token`.
-const WEAK_EXAMPLES: &str =
-    "test testing dev new old change some not invalid wrong bad valid expired my";
+static WEAK_EXAMPLES: WordSet =
+    WordSet::new("test testing dev new old change some not invalid wrong bad valid expired my");
 /// The generic words that an example value such as `test-api-key` may also contain.
-const FILLERS: &str = "api access auth client db local me this it with in production prod only sk ant a \
-    real set jwt refresh bearer value user";
+static FILLERS: WordSet = WordSet::new(
+    "api access auth client db local me this it with in production prod only sk ant a \
+     real set jwt refresh bearer value user",
+);
 
 /// The words that often follow a secret's name in code, settings and messages, and that are never a
 /// secret.
-const NOT_VALUES: &str = "none null nil undefined true false yes no on off str string int integer bool \
-    boolean bytes text any object number required optional missing invalid incorrect wrong expired \
-    empty blank unset unknown disabled enabled auto default self this await new read write inherit \
-    include omit same-origin varchar u8 u16 u32 u64 i32 i64 n/a ok bearer basic bcrypt plaintext \
-    stdin prompt ask env file keyring b64enc b64dec \
-    a an and are as at be by for from if in is it not of or so that the to was when which will with \
-    can must should please enter flag option options argument parameter instead";
+static NOT_VALUES: WordSet = WordSet::new(
+    "none null nil undefined true false yes no on off str string int integer bool \
+     boolean bytes text any object number required optional missing invalid incorrect wrong expired \
+     empty blank unset unknown disabled enabled auto default self this await new read write inherit \
+     include omit same-origin varchar u8 u16 u32 u64 i32 i64 n/a ok bearer basic bcrypt plaintext \
+     stdin prompt ask env file keyring b64enc b64dec \
+     a an and are as at be by for from if in is it not of or so that the to was when which will with \
+     can must should please enter flag option options argument parameter instead",
+);
 
 /// The short words that are as common in a passphrase as in a message.
-const JOINING_WORDS: &str = "an and are at by for from in is of on the to with";
+static JOINING_WORDS: WordSet = WordSet::new("an and are at by for from in is of on the to with");
 
 /// The words that describe a password and are not one, as in "the password is different". Words
 /// with one of the [`ORDINARY_ENDINGS`] need no entry.
-const ORDINARY_WORDS: &str = "absent accurate adequate again already alphanumeric always ambiguous \
-    anything automatic before better broken chosen cleartext common compliant complete complex \
-    consistent constant correct current different dynamic earlier either enough equivalent \
-    forbidden forgotten fragile frozen garbage generic given handled harder hidden immediate \
-    important inadequate incomplete inconsistent independent insecure instant insufficient \
-    internal external irrelevant known later legacy legit literal longer lowercase manual mismatch \
-    needed normal numeric obsolete opaque original overkill overridden overwritten perfect \
-    permanent persistent present private problematic public random readonly recent redundant \
-    relevant removed reset right robust safer secret secure separate shorter shown similar simple \
-    simpler stale standard static straightforward strict strong stronger sufficient taken today \
-    tomorrow transient transparent trivial unclear unicode unique unsafe unsure untouched \
-    uppercase weaker whatever whitespace within without written yesterday yours \
-    support recovery change changes check checks failure process update below above scrypt ciphertext \
-    continue proceed together nonsense minimal";
+static ORDINARY_WORDS: WordSet = WordSet::new(
+    "absent accurate adequate again already alphanumeric always ambiguous \
+     anything automatic before better broken chosen cleartext common compliant complete complex \
+     consistent constant correct current different dynamic earlier either enough equivalent \
+     forbidden forgotten fragile frozen garbage generic given handled harder hidden immediate \
+     important inadequate incomplete inconsistent independent insecure instant insufficient \
+     internal external irrelevant known later legacy legit literal longer lowercase manual mismatch \
+     needed normal numeric obsolete opaque original overkill overridden overwritten perfect \
+     permanent persistent present private problematic public random readonly recent redundant \
+     relevant removed reset right robust safer secret secure separate shorter shown similar simple \
+     simpler stale standard static straightforward strict strong stronger sufficient taken today \
+     tomorrow transient transparent trivial unclear unicode unique unsafe unsure untouched \
+     uppercase weaker whatever whitespace within without written yesterday yours \
+     support recovery change changes check checks failure process update below above scrypt ciphertext \
+     continue proceed together nonsense minimal",
+);
 /// The endings of English participles, adverbs, adjectives and abstract nouns.
 const ORDINARY_ENDINGS: &str = "ed ing ally tly ely sly rly ible able ive ory ary ous less tion sion \
     tions ity ance ence ator ful where ical ional ment";
@@ -62,12 +73,12 @@ pub fn is_placeholder(value: &str) -> bool {
 /// Returns whether a value is a keyword, a type, a state or a short everyday word, and so not a
 /// secret.
 pub fn is_not_a_value(value: &str) -> bool {
-    is_among(value, NOT_VALUES)
+    NOT_VALUES.has_in_any_case(value)
 }
 
 /// Returns whether a value contains a word that means a secret, as `db-credentials` does.
 pub fn names_a_secret(value: &str) -> bool {
-    words(value).any(|word| is_among(word, NOUNS))
+    words(value).any(|word| NOUNS.has_in_any_case(word))
 }
 
 /// Returns whether a phrase reads like a label or a message, and not like a passphrase.
@@ -75,14 +86,14 @@ pub fn is_prose(value: &str) -> bool {
     value.ends_with(['.', ':', '?'])
         || value
             .split(' ')
-            .any(|word| word.len() > 1 && is_not_a_value(word) || is_among(word, NOUNS))
+            .any(|word| word.len() > 1 && is_not_a_value(word) || NOUNS.has_in_any_case(word))
 }
 
 /// Returns whether a quoted phrase reads like a label or a message. The quotes already suggest a
 /// passphrase, so a word such as `the` is not taken as a sign of a message.
 pub fn is_message(value: &str) -> bool {
     let suggests_message = |word: &str| {
-        is_prose(word) && !is_among(word, JOINING_WORDS) || is_among(word, "your characters")
+        is_prose(word) && !JOINING_WORDS.has_in_any_case(word) || is_among(word, "your characters")
     };
     value.split(' ').any(suggests_message)
 }
@@ -90,7 +101,7 @@ pub fn is_message(value: &str) -> bool {
 /// Returns whether a word could describe a password, as in `the password is different`.
 pub fn is_ordinary_word(word: &str) -> bool {
     is_not_a_value(word)
-        || is_among(word, ORDINARY_WORDS)
+        || ORDINARY_WORDS.has_in_any_case(word)
         || ORDINARY_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
 }
 
@@ -158,16 +169,17 @@ fn is_description(value: &str) -> bool {
         return false;
     }
     let letters = || words(value).filter(|word| !has_digit(word));
-    let is_stock = |word| [NOUNS, WEAK_EXAMPLES, FILLERS].iter().any(|list| is_among(word, list));
+    let is_stock =
+        |word| [&NOUNS, &WEAK_EXAMPLES, &FILLERS].iter().any(|list| list.has_in_any_case(word));
     // People really do choose `secret`, `test123` or `MyPassword1`, so those are no descriptions.
     let is_phrase = value.contains(['-', '_', ' ']) && letters().count() > 1;
     let is_constant = !has_lowercase(value)
-        && value.rsplit_once('_').is_some_and(|(_, last)| is_among(last, NOUNS));
-    let is_example = |word: &str| is_among(word, EXAMPLES) || word.starts_with("your");
+        && value.rsplit_once('_').is_some_and(|(_, last)| NOUNS.has_in_any_case(last));
+    let is_example = |word: &str| EXAMPLES.has_in_any_case(word) || word.starts_with("your");
     is_constant
         || is_among(value, "password passwd pass pwd token key apikey credentials")
         || (is_phrase || !has_digit(value)) && letters().any(is_example) && !looks_generated(value)
         || is_phrase
             && letters().all(is_stock)
-            && letters().any(|word| is_among(word, WEAK_EXAMPLES))
+            && letters().any(|word| WEAK_EXAMPLES.has_in_any_case(word))
 }

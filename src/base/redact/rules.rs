@@ -14,6 +14,7 @@ use super::shape::{
     Shape, has_digit, has_symbol_and_digit, is_among, is_path, is_random, looks_generated, words,
 };
 use super::sql;
+use crate::base::per_thread::Copies;
 use crate::base::text;
 
 /// A built-in pattern for one kind of secret.
@@ -31,7 +32,7 @@ pub struct Rule {
     /// A function that picks the secrets out of a match, such as a cookie header, or `None` if the
     /// match itself is the secret.
     split: Option<fn(&str) -> Vec<&str>>,
-    compiled: OnceLock<Regex>,
+    compiled: OnceLock<Copies<Regex>>,
 }
 
 const fn rule(kind: &'static str, cues: &'static str, pattern: &'static str) -> Rule {
@@ -51,7 +52,7 @@ impl Rule {
 
     /// Returns the secrets that this built-in pattern finds in `text`, as slices of it.
     pub fn find<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        let pattern = self.compiled.get_or_init(|| text::pattern(self.pattern));
+        let pattern = self.compiled.get_or_init(|| Copies::of(text::pattern(self.pattern)));
         let matches =
             pattern.captures_iter(text).filter_map(|groups| groups.iter().flatten().last());
         let values = matches.flat_map(|it| {

@@ -8,9 +8,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
 use super::clients::{CLIENTS, Client};
+use super::literals::{Literal, Literals};
 use super::name::{self, Name};
 use super::rules::RULES;
 use super::secret::Secret;
@@ -33,51 +32,48 @@ enum Cue {
     Rule(usize),
 }
 
-struct Cues {
-    searcher: AhoCorasick,
-    /// The kind of secret that each of the searcher's substrings may signal, in the same order.
-    cues: Vec<Cue>,
-}
-
-static CUES: LazyLock<Cues> = LazyLock::new(|| {
-    let mut all = vec![("://", Cue::Url), ("data:\n", Cue::KubernetesData)];
-    all.extend(name::CUES.split('|').map(|literal| (literal, Cue::Name)));
+static CUES: LazyLock<Literals<Cue>> = LazyLock::new(|| {
+    let anywhere = |text, value| Literal { text, starts_word: false, value };
+    let mut all = vec![anywhere("://", Cue::Url), anywhere("data:\n", Cue::KubernetesData)];
+    all.extend(name::CUES.split('|').map(|text| anywhere(text, Cue::Name)));
     for format in &FORMATS {
-        all.extend(format.prefixes.split(' ').map(|prefix| (prefix, Cue::Token(format, prefix))));
+        let starts_word = format.must_start_word();
+        let cue = |text| Literal { text, starts_word, value: Cue::Token(format, text) };
+        all.extend(format.prefixes.split(' ').map(cue));
     }
     for client in CLIENTS {
-        all.extend(client.programs.split(' ').map(|program| (program, Cue::Client(client))));
+        let cue = |text| Literal { text, starts_word: true, value: Cue::Client(client) };
+        all.extend(client.programs.split(' ').map(cue));
     }
     for (at, rule) in RULES.iter().enumerate() {
-        all.extend(rule.cues.split('|').map(|literal| (literal, Cue::Rule(at))));
+        all.extend(rule.cues.split('|').map(|text| anywhere(text, Cue::Rule(at))));
     }
-    let (literals, cues): (Vec<_>, _) = all.into_iter().unzip();
-    let searcher = AhoCorasick::builder().ascii_case_insensitive(true).build(literals);
-    Cues { searcher: searcher.expect("the cues are few and short"), cues }
+    Literals::new(all)
 });
+
+/// Returns whether a text has any substring that may signal a secret.
+pub fn has_cue(text: &str) -> bool {
+    let mut has_cue = false;
+    CUES.for_each_in(text, |_, _| has_cue = true);
+    has_cue
+}
 
 /// Finds the built-in kinds of secret in a text exactly as given, without decoding its escapes. The
 /// results are unsorted, and may overlap.
 pub fn find(text: &str) -> Vec<Secret> {
     let mut search = Search { text, ..Search::default() };
     let mut rules = BTreeSet::new();
-    for literal in CUES.searcher.find_overlapping_iter(text) {
-        let start = literal.start();
-        let end = literal.end();
-        match CUES.cues[literal.pattern()] {
-            Cue::Name => search.name(start, end),
-            Cue::Token(format, prefix) if text[start..end] == *prefix => {
-                search.token(format, start, end);
-            }
-            Cue::Token(..) => {}
-            Cue::Client(client) => {
-                search.add(command::passwords(text, start..end, client), "password")
-            }
-            Cue::Url => search.add(url::password(&text[end..]), "password"),
-            Cue::KubernetesData => search.add(table::kubernetes_values(text, start..end), "secret"),
-            Cue::Rule(at) => drop(rules.insert(at)),
+    CUES.for_each_in(text, |Range { start, end }, &cue| match cue {
+        Cue::Name => search.name(start, end),
+        Cue::Token(format, prefix) if text[start..end] == *prefix => {
+            search.token(format, start, end);
         }
-    }
+        Cue::Token(..) => {}
+        Cue::Client(client) => search.add(command::passwords(text, start..end, client), "password"),
+        Cue::Url => search.add(url::password(&text[end..]), "password"),
+        Cue::KubernetesData => search.add(table::kubernetes_values(text, start..end), "secret"),
+        Cue::Rule(at) => drop(rules.insert(at)),
+    });
     for rule in rules.into_iter().map(|at| &RULES[at]) {
         // When two matches start together, the first one's kind is kept. A rule's kind is the more
         // exact, so its matches go first.

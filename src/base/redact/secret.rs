@@ -29,7 +29,7 @@ pub fn mark(kind: &str) -> String {
 /// Sorts the secrets found in a text, merges those that overlap, and drops those that consist only
 /// of marks from an earlier redaction.
 pub fn merge(text: &str, mut found: Vec<Secret>) -> Vec<Secret> {
-    if !found.is_empty() {
+    if !found.is_empty() && text.contains(MARK) {
         let marks = marks(text);
         found.retain_mut(|secret| reaches_past_marks(&mut secret.range, &marks));
     }

@@ -1,26 +1,29 @@
 //! Finds secrets that are near a secret's name without being assigned to it: in English and Chinese
 //! prose, in prompts and logs, and in syntax that no other part of redaction knows.
 
-use super::candidate::{Candidate, Proximity, is_code, is_plain_password};
+use super::candidate::{Candidate, Proximity, is_code, is_plain_password, may_be_secret};
 use super::name::{self, Name, Noun};
 use super::placeholder::is_placeholder;
 use super::shape::{Shape, has_digit, is_among, is_random, looks_generated};
 use super::word::{MAX_VALUE, WINDOW, Word, is_word_character};
 use crate::base::text;
+use crate::base::word_set::WordSet;
 
 /// The most words that may lie between a secret's name and its value.
 const MAX_WORDS: usize = 12;
 
 /// The linking words, such as `is`, which show that the next word is the value of a secret that was
 /// just named.
-const LINKS: &str = "is was be it's now still remains becomes --value --body";
+static LINKS: WordSet = WordSet::new("is was be it's now still remains becomes --value --body");
 /// The phrases that link a value to a secret's name that comes after it, as in `x is my token`.
 const LINKS_BEFORE: [&str; 8] =
     ["这个", " as ", " is the ", " is my ", " is our ", " is your ", " for the ", "作为"];
 /// The words, such as `commit`, after which a random-looking value is taken for an id and not for a
 /// secret. They add to those that [`name::is_attribute`] knows.
-const LABELS: &str = "commit revision rev request trace span job run build task session container pod \
-    image tag branch account user username customer order ticket issue etag nonce serial for of in by";
+static LABELS: WordSet = WordSet::new(
+    "commit revision rev request trace span job run build task session container pod \
+     image tag branch account user username customer order ticket issue etag nonce serial for of in by",
+);
 /// The Chinese words that make a name refer to a fact about a secret, such as its length.
 const CHINESE_ATTRIBUTES: [&str; 14] = [
     "长度",
@@ -60,7 +63,7 @@ pub fn values<'a>(name: &Name<'a>) -> Vec<&'a str> {
             break;
         }
         rest = word.after;
-        let value = word.value();
+        let value = word.value;
         let follows_other_script = word.gap.contains(char::is_alphabetic);
         is_linked = is_linked && !follows_other_script || word.is_after_link();
         if value.is_empty() || is_link(name, value) || word.gap == "'" && value == "s" {
@@ -79,10 +82,13 @@ pub fn values<'a>(name: &Name<'a>) -> Vec<&'a str> {
             (false, 0) if !follows_other_script => Proximity::Next,
             (false, _) => Proximity::Near,
         };
-        let is_labelled = name::is_attribute(previous)
-            || proximity == Proximity::Near && is_among(previous, LABELS);
-        if !is_labelled
+        let is_labelled = || {
+            name::is_attribute(previous)
+                || proximity == Proximity::Near && LABELS.has_in_any_case(previous)
+        };
+        if may_be_secret(&word, name)
             && let Some(secret) = Candidate::new(&word, proximity, previous).secret(name)
+            && !is_labelled()
         {
             found.push(secret);
             if proximity > Proximity::Near {
@@ -111,22 +117,22 @@ fn is_other_subject(name: &Name<'_>) -> bool {
             && !name.before.ends_with(" /")
             && !after.starts_with([' ', '\n', '"', '\'']);
     let next_word =
-        after.strip_prefix(' ').and_then(|rest| rest.split([' ', ':', ',', '=']).next());
+        || after.strip_prefix(' ').and_then(|rest| rest.split([' ', ':', ',', '=']).next());
     let is_attribute = |word: &str| {
         word != "at" && word.chars().all(char::is_alphabetic) && name::is_attribute(word)
     };
     let chinese = after.strip_prefix('的').unwrap_or(after);
     is_in_address
         || name.text == "PASS"
-        || !is_account && next_word.is_some_and(is_attribute)
-        || CHINESE_ATTRIBUTES.iter().any(|word| chinese.starts_with(word))
+        || !is_account && next_word().is_some_and(is_attribute)
+        || !chinese.is_ascii() && CHINESE_ATTRIBUTES.iter().any(|word| chinese.starts_with(word))
 }
 
 /// Returns whether a word shows that the secret comes next. `to` does so only near a verb such as
 /// `set` or `change`.
 fn is_link(name: &Name<'_>, word: &str) -> bool {
     if word != "to" {
-        return is_among(word, LINKS);
+        return LINKS.has_in_any_case(word);
     }
     let before = text::tail(name.before, 40);
     let after = text::head(name.after, 40);
@@ -140,9 +146,8 @@ fn value_before<'a>(name: &Name<'a>) -> Option<&'a str> {
         return None;
     }
     let before = text::tail(name.before, WINDOW);
-    let is_close =
-        |link: &&str| before.rfind(link).filter(|at| before.len() - at <= link.len() + 20);
-    let link = LINKS_BEFORE.iter().find_map(is_close)?;
+    let is_close = |link: &&str| text::tail(before, link.len() + 20).contains(link);
+    let link = before.rfind(LINKS_BEFORE.into_iter().find(is_close)?)?;
     let up_to_link = before[..link].trim_end_matches([' ', '"', '\'', '`']);
     let value = up_to_link.rsplit(|c| !is_word_character(c)).next()?;
     let is_one_clause = !before[link..].contains(['\n', '.', ',', '。', '，']);
@@ -162,6 +167,9 @@ fn value_before<'a>(name: &Name<'a>) -> Option<&'a str> {
 /// Returns the secrets that are on lines of their own below a name: after a prompt, in a code
 /// block, in a YAML list, or as the output of `cat token.txt`. `rest` starts on the name's line.
 fn on_later_lines<'a>(name: &Name<'a>, rest: &'a str, is_linked: bool) -> Vec<&'a str> {
+    if !matches!(name.noun, Noun::Password | Noun::Secret) {
+        return Vec::new();
+    }
     let fits = |value: &str| match (name.noun, Shape::of(value)) {
         (Noun::Password, Shape::Strong) => true,
         (Noun::Password, shape) => {
@@ -170,13 +178,12 @@ fn on_later_lines<'a>(name: &Name<'a>, rest: &'a str, is_linked: bool) -> Vec<&'
                 && value.chars().all(char::is_alphanumeric);
             is_linked && name.is_exact && (shape >= Shape::Id || is_word_and_number)
         }
-        (Noun::Secret, shape) => {
+        (_, shape) => {
             let least = if is_linked || name.is_constant() { Shape::Id } else { Shape::Strong };
             let is_short_key =
                 value.len() >= 12 && !value.contains(['-', '_', '.', '/']) && is_random(value);
             shape >= least && (looks_generated(value) || is_linked && is_short_key)
         }
-        _ => false,
     };
     let is_secret = |value: &&str| {
         let is_one_word = value.chars().all(is_word_character) && !value.ends_with(':');

@@ -1,7 +1,7 @@
 //! Classifies a value by how much it looks like a secret. The less the text around a value suggests
 //! a secret, the more its shape has to.
 
-use std::borrow::Cow;
+use crate::base::word_set::WordSet;
 
 /// The shape of a value, ordered from least to most like a secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,14 +29,18 @@ pub enum Shape {
 const SYMBOLS: [char; 11] = ['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~'];
 
 /// The words that form a technical term with a number, as in `sha256` and `OAuth2`.
-const TERMS: &str = "sha md utf base argon oauth aes rsa pbkdf pkcs ipv http tls tlsv ssl int uint \
-    float hs rs es ed ec curve secp chacha poly blake crc rfc iso cve cwe win windows python py \
-    node java php ubuntu log route auth fido wpa sqlite psycopg boto urllib varchar char arm amd \
-    gpt e h i k p s u v x";
+static TERMS: WordSet = WordSet::new(
+    "sha md utf base argon oauth aes rsa pbkdf pkcs ipv http tls tlsv ssl int uint \
+     float hs rs es ed ec curve secp chacha poly blake crc rfc iso cve cwe win windows python py \
+     node java php ubuntu log route auth fido wpa sqlite psycopg boto urllib varchar char arm amd \
+     gpt e h i k p s u v x",
+);
 
 /// The units that follow the number in an amount, as in `30s`.
-const UNITS: &str = "s ms m min h d k kb mb gb px x th bit bits byte bytes char chars digit day days \
-    hour hours minute minutes";
+static UNITS: WordSet = WordSet::new(
+    "s ms m min h d k kb mb gb px x th bit bits byte bytes char chars digit day days \
+     hour hours minute minutes",
+);
 
 /// The letters that often follow each letter from `a` to `z` in English words.
 const FOLLOWERS: [&str; 26] = [
@@ -67,6 +71,20 @@ const FOLLOWERS: [&str; 26] = [
     "eimnops",
     "aeio",
 ];
+
+/// The same as [`FOLLOWERS`], with one bit for each letter.
+const FOLLOWER_BITS: [u32; 26] = {
+    let (mut bits, mut letter) = ([0; 26], 0);
+    while letter < bits.len() {
+        let mut followers = FOLLOWERS[letter].as_bytes();
+        while let [follower, rest @ ..] = followers {
+            bits[letter] |= 1 << (*follower - b'a');
+            followers = rest;
+        }
+        letter += 1;
+    }
+    bits
+};
 
 impl Shape {
     pub fn of(value: &str) -> Self {
@@ -101,6 +119,9 @@ impl Shape {
 /// Returns whether a value has the digit and the symbol that password policies ask for, and is not
 /// code such as `count*2`, `a.b+1` or `action@v1`.
 pub fn has_symbol_and_digit(value: &str) -> bool {
+    if !has_digit(value) {
+        return false;
+    }
     let inside = value.trim_start_matches(['@', '#', '$', '&', '*', '!']);
     let has_symbol = inside.contains(SYMBOLS);
     let is_plain_start = inside.starts_with(|c: char| c.is_ascii_uppercase());
@@ -109,15 +130,14 @@ pub fn has_symbol_and_digit(value: &str) -> bool {
     let is_long_enough = value.len() >= if has_uppercase(value) { 8 } else { 10 };
     let is_base64 = value.len() >= 20 && !inside.contains(|c| c != '+' && SYMBOLS.contains(&c));
     let is_code = (is_arithmetic || is_structured) && !is_random(value);
-    has_symbol && has_digit(value) && is_long_enough && !is_base64 && !is_code
+    has_symbol && is_long_enough && !is_base64 && !is_code
 }
 
 /// Returns whether `word`, in any letter case, is in a list of lower-case words separated by
-/// spaces.
+/// spaces. A long list is quicker as a [`WordSet`].
 pub fn is_among(word: &str, list: &str) -> bool {
-    let word =
-        if has_uppercase(word) { Cow::Owned(word.to_ascii_lowercase()) } else { word.into() };
-    list.contains(&*word) && list.split(' ').any(|listed| listed == word)
+    let mut listed = list.as_bytes().split(|&byte| byte == b' ');
+    listed.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 pub fn has_digit(value: &str) -> bool {
@@ -135,6 +155,10 @@ pub fn has_uppercase(value: &str) -> bool {
 /// Returns whether a value looks random, judged by how many pairs of adjacent characters would be
 /// unusual in a word or a number.
 pub fn is_random(value: &str) -> bool {
+    // Without a digit, a value needs nine pairs.
+    if value.len() < 10 && !has_digit(value) {
+        return false;
+    }
     let mut pairs = 0;
     let mut odd = 0;
     for pair in value.as_bytes().windows(2) {
@@ -143,8 +167,8 @@ pub fn is_random(value: &str) -> bool {
             odd += usize::from(is_odd_pair(pair[0], pair[1]));
         }
     }
-    let is_constant = !has_lowercase(value) && value.matches('_').count() >= 2;
-    let is_mostly_odd = odd >= 4 && odd * 100 >= pairs * 42 && !is_constant;
+    let is_constant = || !has_lowercase(value) && value.matches('_').count() >= 2;
+    let is_mostly_odd = odd >= 4 && odd * 100 >= pairs * 42 && !is_constant();
     // A name in camel case can look almost random, so a value without digits needs more odd pairs.
     let is_scrambled = odd >= 5 && pairs >= 9 && odd * 2 > pairs;
     is_mostly_odd && (is_scrambled || has_digit(value) && !has_only_terms(value))
@@ -154,9 +178,9 @@ fn is_odd_pair(first: u8, second: u8) -> bool {
     if first.is_ascii_digit() || second.is_ascii_digit() {
         return first.is_ascii_digit() != second.is_ascii_digit();
     }
-    let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
+    let followers = FOLLOWER_BITS[usize::from(first.to_ascii_lowercase() - b'a')];
     first.is_ascii_lowercase() && second.is_ascii_uppercase()
-        || !followers.as_bytes().contains(&second.to_ascii_lowercase())
+        || followers >> (second.to_ascii_lowercase() - b'a') & 1 == 0
 }
 
 /// Returns whether a value, or a part of it, is at least 16 bytes long and random or hexadecimal.
@@ -202,7 +226,8 @@ fn is_address(value: &str) -> bool {
     {
         return true;
     }
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-/:@#".contains(c);
+    let is_plain =
+        |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '/' | ':' | '@' | '#');
     if !value.chars().all(is_plain) {
         return false;
     }
@@ -211,7 +236,7 @@ fn is_address(value: &str) -> bool {
     let is_file_or_host = (1..=8).contains(&extension.len())
         && extension.bytes().all(|byte| byte.is_ascii_lowercase());
     let unit = value.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
-    let is_amount = unit.len() < value.len() && is_among(unit, UNITS);
+    let is_amount = unit.len() < value.len() && UNITS.has_in_any_case(unit);
     let is_time = value.chars().all(|c| !c.is_ascii_alphabetic() || "TZ".contains(c));
     let is_version = value.split('.').skip(1).any(|part| {
         (1..=2).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
@@ -238,7 +263,7 @@ fn has_type_prefix(value: &str) -> bool {
         let is_capitalised_word = letters.len() >= 5 && letters.get(1..).is_some_and(is_lowercase);
         letters.len() >= 2 && is_lowercase(letters)
             || is_capitalised_word
-            || is_among(letters, TERMS)
+            || TERMS.has_in_any_case(letters)
     })
 }
 
@@ -251,8 +276,8 @@ fn has_only_terms(value: &str) -> bool {
         let word = word.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or(word);
         let last_capital = word.rfind(|c: char| c.is_ascii_uppercase()).unwrap_or(0);
         let camel_word = &word[last_capital..];
-        is_among(word, TERMS)
-            || (camel_word.len() > 1 || camel_word == "V") && is_among(camel_word, TERMS)
+        TERMS.has_in_any_case(word)
+            || (camel_word.len() > 1 || camel_word == "V") && TERMS.has_in_any_case(camel_word)
     };
     let numbers = value.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
     !value.starts_with(|c: char| c.is_ascii_digit())
@@ -285,7 +310,7 @@ fn has_digits_for_letters(value: &str) -> bool {
 pub fn words(name: &str) -> impl Iterator<Item = &str> {
     let mut rest = name;
     std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+        rest = &rest[rest.bytes().position(|byte| byte.is_ascii_alphanumeric())?..];
         let bytes = rest.as_bytes();
         let starts_word = |&at: &usize| {
             let previous = bytes[at - 1];
@@ -298,6 +323,6 @@ pub fn words(name: &str) -> impl Iterator<Item = &str> {
         };
         let word;
         (word, rest) = rest.split_at((1..bytes.len()).find(starts_word).unwrap_or(bytes.len()));
-        Some(word).filter(|word| !word.is_empty())
+        Some(word)
     })
 }

@@ -120,12 +120,17 @@ pub static FORMATS: [Format; 20] = [
 const WINDOW: usize = 256;
 
 impl Format {
+    /// Returns whether a token counts only at the start of a word.
+    pub fn must_start_word(&self) -> bool {
+        self.prefix != Prefix::Distinct
+    }
+
     /// Returns the range of the token that starts with the prefix at `prefix`, or `None` if no
     /// token starts there.
     pub fn read(&self, text: &str, prefix: Range<usize>) -> Option<Range<usize>> {
         let before = &text[..prefix.start];
         let rest = &text[prefix.end..];
-        if self.prefix != Prefix::Distinct && !starts_word(before, &text[prefix.clone()]) {
+        if self.must_start_word() && !starts_word(before, &text[prefix.clone()]) {
             return None;
         }
         let body = self.body(text::head(rest, WINDOW));

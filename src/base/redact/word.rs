@@ -15,23 +15,26 @@ pub struct Word<'a> {
     pub gap: &'a str,
     /// The word as it is written, including any punctuation that is attached to it.
     pub raw: &'a str,
+    /// The word without the punctuation and the Markdown emphasis around it.
+    pub value: &'a str,
     pub after: &'a str,
     /// The text from the start of this word to the end of the input.
     onward: &'a str,
 }
 
 pub fn is_word_character(c: char) -> bool {
-    c.is_ascii_graphic() && !"\"'`\\|".contains(c)
+    c.is_ascii_graphic() && !matches!(c, '"' | '\'' | '`' | '\\' | '|')
 }
 
 impl<'a> Word<'a> {
     pub fn first(text: &'a str) -> Option<Self> {
-        let start = text::head(text, WINDOW).find(is_word_character)?;
+        let is_word_byte = |byte: u8| is_word_character(byte.into());
+        let start = text.bytes().take(WINDOW).position(is_word_byte)?;
         let (gap, rest) = text.split_at(start);
-        let window = text::head(rest, MAX_VALUE);
-        let length = window.find(|c| !is_word_character(c)).unwrap_or(window.len());
+        let length = rest.bytes().take(MAX_VALUE).take_while(|&byte| is_word_byte(byte)).count();
         let (raw, after) = rest.split_at(length);
-        (length < MAX_VALUE).then_some(Self { gap, raw, after, onward: rest })
+        let word = Self { gap, raw, value: raw, after, onward: rest };
+        (length < MAX_VALUE).then(|| Self { value: word.without_punctuation(), ..word })
     }
 
     /// Returns whether this word belongs to another sentence, command or field than the secret's
@@ -41,14 +44,15 @@ impl<'a> Word<'a> {
         let is_next_field =
             between > 0 && self.raw.starts_with(':') && self.gap.ends_with(['"', '\'']);
         is_next_field
-            || self.gap.contains(['。', '；'])
+            || !self.gap.is_ascii() && self.gap.contains(['。', '；'])
             || matches!(self.raw, "&&" | ";")
             || self.raw.contains(MARK)
     }
 
-    /// Returns the word without the punctuation and the Markdown emphasis around it.
-    pub fn value(&self) -> &'a str {
-        if self.is_quoted() && self.raw.contains(char::is_alphanumeric) {
+    fn without_punctuation(&self) -> &'a str {
+        let ends = [self.raw.as_bytes().first(), self.raw.as_bytes().last()];
+        let is_bare = ends.into_iter().flatten().all(u8::is_ascii_alphanumeric);
+        if is_bare || self.is_quoted() && self.raw.contains(char::is_alphanumeric) {
             return self.raw;
         }
         let value = self.raw.trim_start_matches(['(', '[', ':', '=', ',']);

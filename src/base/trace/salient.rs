@@ -1,11 +1,11 @@
 //! Picks the lines that say what went wrong out of a long error output.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use regex::RegexSet;
 
 use super::failure::line::{self, LineKind};
+use crate::base::per_thread::PerThread;
 use crate::base::text;
 
 /// How many lines before or after a failed test's name can still be that test's output.
@@ -48,7 +48,7 @@ pub struct Line<'a> {
 
 /// Ranks a line of no known kind by its words.
 fn rank_by_words(line: &str) -> Rank {
-    static WORDS: LazyLock<RegexSet> = LazyLock::new(|| {
+    static WORDS: PerThread<RegexSet> = PerThread::new(|| {
         RegexSet::new([
             r"^[^A-Za-z0-9]*(?i-u:error|fatal|panic)[:\[\] ]",
             r"(?i-u:error|fatal|denied|cannot|can't|could not|unable|no such|not found|no module|invalid|missing|unknown|refused|timed out|conflict|not exist| exception )|错误|失败|无法|找不到|不存在|拒绝",

@@ -1,12 +1,12 @@
 //! Reduces error messages to signatures, so that two occurrences of the same error compare equal.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
 use super::failure::line::{self, LineKind};
 use super::salient;
+use crate::base::per_thread::PerThread;
 use crate::base::text;
 
 /// The text that stands for the varying part of an error message in its signature.
@@ -16,18 +16,18 @@ const MAX_LENGTH: usize = 200;
 /// Returns the signature of an error line: the line with quoted text, paths, numbers and unusual
 /// names masked, since those vary between occurrences.
 pub fn of(line: &str) -> String {
-    static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
+    static QUOTED: PerThread<Regex> = PerThread::new(|| {
         text::pattern(
             r#"(^|[^A-Za-z0-9])(?:'[^']*(?:'(?:.*' |.*'$)??|$)|"[^"]*"?|`[^`']*[`']|‘[^’]*’|“[^”]*”|「[^」]*」)"#,
         )
     });
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    static TOKEN: PerThread<Regex> = PerThread::new(|| {
         text::pattern(
             r"((?i-u:http|status|errno|error)[ :\[]+[A-Z]{0,3}[0-9]{1,5}(?-u:\b))|[A-Za-z0-9_./\\@~$-]*[A-Za-z0-9_/]",
         )
     });
     // Each shell words a missing program in its own way, so all get one wording.
-    static MISSING_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
+    static MISSING_PROGRAM: PerThread<Regex> = PerThread::new(|| {
         text::pattern(concat!(
             r"^(?:\(eval\)|[^ ]*sh):(?:[0-9]+:| [0-9]+:| line [0-9]+:)? ",
             r"(?:command not found: ([^ ]+)|([^ ]+): (?:command )?not found)$",
@@ -36,12 +36,12 @@ pub fn of(line: &str) -> String {
     let line = text::line(line, 2 * MAX_LENGTH);
     let line = MISSING_PROGRAM.replace(&line, "${1}${2}: command not found");
     // A branch's name may be a plain word, which the later patterns would not mask.
-    static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
+    static BRANCH: PerThread<Regex> = PerThread::new(|| {
         text::pattern(r"\b([Bb]ranch |refspec )\S+( (?:has|is|was|does|already)\b)|\S+ -> \S+")
     });
     let line = BRANCH.replace_all(&line, format!("${{1}}{MASK}${{2}}"));
     // A path may be in any script, and Chinese puts no space around it.
-    static PATH: LazyLock<Regex> = LazyLock::new(|| {
+    static PATH: PerThread<Regex> = PerThread::new(|| {
         const NAME: &str = r#"[^\s/\\'"()，。：；、（）“”]+"#;
         text::pattern(&format!(r"(?:~|[/\\]{NAME})(?:[/\\]{NAME})*[/\\](?:[A-Za-z0-9_.-]+|{NAME})"))
     });
@@ -71,7 +71,7 @@ pub fn obstacle(output: &str) -> Option<&str> {
 /// Tells whether an output reports a failing test, which is a normal part of the work and not an
 /// obstacle to it.
 pub fn is_test_failure(output: &str) -> bool {
-    static FAILING: LazyLock<Regex> = LazyLock::new(|| {
+    static FAILING: PerThread<Regex> = PerThread::new(|| {
         text::pattern(
             r"(?m)AssertionError|[Aa]ssertion.* failed|[1-9][0-9]* (?:tests? )?(?:failed|failing|failures?|exceptions)(?:[ ,]|$)|^(?:--- )?FAIL(?:ED)?[: ]|test result: FAILED|(?:测试|用例|断言)(?:失败|[未不]通过)",
         )
@@ -89,7 +89,7 @@ pub fn is_test_failure(output: &str) -> bool {
 
 /// Tells whether a tool call's output starts by saying that a person did not let the call run.
 pub fn is_refusal(output: &str) -> bool {
-    static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
+    static REFUSED: PerThread<Regex> = PerThread::new(|| {
         text::pattern(concat!(
             r"(?i-u:\b(?:user|operator|human) (?:has )?(?:(?:does|did)(?: not|n't) (?:want|approve|allow)|rejected|refused|declined|denied|cancell?ed|aborted|interrupted)",
             r"|(?:rejected|refused|declined|denied|cancell?ed|aborted|interrupted) by (?:the )?(?:user|operator|human)\b)",

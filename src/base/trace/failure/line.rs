@@ -1,19 +1,21 @@
 //! Tells what one line of a program's output reports.
 
-use std::sync::LazyLock;
-
-use regex::bytes::{Regex, RegexSet};
+use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
 
 pub use super::patterns::LineKind;
-use super::patterns::{self, LINES};
+use super::patterns::{self, LINES, LINES_BY_TEXT};
+use crate::base::per_thread::PerThread;
 use crate::base::text;
 
 /// How many bytes of a line are read.
 const MAX_LINE: usize = 400;
 /// How many labels are taken off a line, as when one task runner starts another.
 const MAX_LABELS: usize = 3;
+/// The most bytes that a thread keeps of the automaton for [`LINES`], which is built as lines need
+/// it. With the default of 2 MiB, varied output would have it built again and again.
+const MAX_AUTOMATON: usize = 8 << 20;
 
-static LABEL: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(patterns::LABEL));
+static LABEL: PerThread<Regex> = PerThread::new(|| ascii_pattern(patterns::LABEL));
 
 /// Returns the kind of a line, and the line without the labels that a task runner put before it.
 /// A line of no known kind keeps its labels, since they may be part of its message.
@@ -51,24 +53,41 @@ pub fn says_tests_did_not_run(line: &str) -> bool {
 
 /// Tells whether a line has the form in which `grep -n` shows a line of a file.
 pub(super) fn is_search_result(line: &str) -> bool {
-    static RESULT: LazyLock<Regex> =
-        LazyLock::new(|| ascii_pattern(r"^(?:\d+[:-]|\S+\.\w+(?::\d+:\D|-\d+-|:[^\d ]))"));
+    static RESULT: PerThread<Regex> =
+        PerThread::new(|| ascii_pattern(r"^(?:\d+[:-]|\S+\.\w+(?::\d+:\D|-\d+-|:[^\d ]))"));
     RESULT.is_match(line.as_bytes())
 }
 
 /// Tells whether a message names a reason for which the system or a server refused a request.
 pub(super) fn is_os_error(message: &str) -> bool {
-    static REFUSED: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(patterns::OS_ERROR));
+    static REFUSED: PerThread<Regex> = PerThread::new(|| ascii_pattern(patterns::OS_ERROR));
     REFUSED.is_match(message.as_bytes())
 }
 
 fn kind_of(line: &str) -> LineKind {
-    static KINDS: LazyLock<RegexSet> = LazyLock::new(|| {
-        let sources = LINES.map(|(_, patterns)| format!("(?-u)^(?:{})", patterns.join("|")));
-        RegexSet::new(sources).expect("built-in patterns are compiled by the tests")
+    static BY_START: PerThread<RegexSet> =
+        PerThread::new(|| anchored_set(&LINES.map(|(_, patterns)| patterns.join("|"))));
+    static TEXTS: PerThread<Regex> = PerThread::new(|| {
+        ascii_pattern(&LINES_BY_TEXT.map(|(_, _, text, _)| regex::escape(text)).join("|"))
     });
-    let first = KINDS.matches(text::head(line, MAX_LINE).as_bytes()).iter().next();
+    static BY_TEXT: PerThread<RegexSet> = PerThread::new(|| {
+        let source = |(_, before, text, after)| format!("{before}{}{after}", regex::escape(text));
+        anchored_set(&LINES_BY_TEXT.map(source))
+    });
+    let line = text::head(line, MAX_LINE).as_bytes();
+    let mut first = BY_START.matches(line).iter().next();
+    if TEXTS.is_match(line) {
+        let place = |at: usize| LINES.iter().position(|(kind, _)| *kind == LINES_BY_TEXT[at].0);
+        first = BY_TEXT.matches(line).iter().filter_map(place).chain(first).min();
+    }
     first.map_or(LineKind::Other, |at| LINES[at].0)
+}
+
+/// Compiles patterns that match at the start of a line, in which classes such as `\w` are ASCII.
+fn anchored_set(sources: &[String]) -> RegexSet {
+    let anchored = sources.iter().map(|source| format!("(?-u)^(?:{source})"));
+    let set = RegexSetBuilder::new(anchored).dfa_size_limit(MAX_AUTOMATON).build();
+    set.expect("built-in patterns are compiled by the tests")
 }
 
 /// Compiles a pattern in which classes such as `\w` are ASCII, which makes it small and fast.

@@ -14,11 +14,11 @@ mod quotation;
 mod tests;
 
 use std::collections::VecDeque;
-use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::{Step, action};
+use crate::base::per_thread::PerThread;
 use crate::base::{hash, text};
 use command::ShellLine;
 use patterns::LineKind;
@@ -102,9 +102,9 @@ fn shows_failure(command: &str, output: &str) -> bool {
 /// Tells whether the shell or a program refused one of the line's own commands. The message has to
 /// name a part of the line, so this holds even for a line that only shows files.
 fn could_not_start(command: &str, shell: &ShellLine, lines: &[&str]) -> bool {
-    static SHELL_ERROR: LazyLock<Regex> =
-        LazyLock::new(|| text::pattern(patterns::SHELL_ERROR_WITH_SUBJECT));
-    static BAD_USAGE: LazyLock<Regex> = LazyLock::new(|| text::pattern(patterns::BAD_USAGE));
+    static SHELL_ERROR: PerThread<Regex> =
+        PerThread::new(|| text::pattern(patterns::SHELL_ERROR_WITH_SUBJECT));
+    static BAD_USAGE: PerThread<Regex> = PerThread::new(|| text::pattern(patterns::BAD_USAGE));
     let is_short = lines.len() <= SHORT_OUTPUT;
     let is_refusal = |at: usize, line: &str| {
         let Some((speaker, message)) = text::head(line, 400).split_once(':') else { return false };
@@ -173,7 +173,7 @@ fn reports_failure(shell: &ShellLine, lines: &[&str], expects_errors: bool) -> b
 /// Tells whether a line such as `make; echo "exit: $?"` printed a status other than 0. After
 /// `grep`, that status only means that nothing matched.
 fn echoes_failing_status(command: &str, shell: &ShellLine, output: &str) -> bool {
-    static STATUS: LazyLock<Regex> = LazyLock::new(|| {
+    static STATUS: PerThread<Regex> = PerThread::new(|| {
         text::pattern(
             r"(?im-u)^[-= a-z_]{0,24}(?:exit(?:[ _]?(?:code|status))?|\brc|status)[:= ]+[1-9][0-9]{0,2}[-= ]*$",
         )

@@ -53,6 +53,33 @@ pub const LINES: [(LineKind, &[&str]); 14] = [
     (LineKind::Error, ERROR),
 ];
 
+/// The patterns for lines that can start with anything, each as its kind, a pattern, a literal text
+/// and another pattern. They count as part of [`LINES`], but are tried only on lines that have one
+/// of the texts. In `LINES`, a pattern that starts with `.*` would have every line read to its end.
+pub const LINES_BY_TEXT: [(LineKind, &str, &str, &str); 11] = [
+    (LineKind::Closing, ".*", ".....Failed", "$"),
+    (LineKind::Closing, ".*", "build worker exited with code: ", "[1-9]"),
+    (LineKind::FailedTests, ".*", ": Some tests failed.", "$"),
+    (LineKind::FailedTest, ".*", "<<< ", "(?:FAILURE|ERROR)!"),
+    (LineKind::Diagnostic, PLACE_OF_ERROR, " error", r"[: \[]"),
+    (LineKind::Diagnostic, ".*", "import cycle not allowed", ""),
+    (LineKind::Diagnostic, ".*", ": undefined reference to ", ""),
+    (LineKind::Diagnostic, ".*", "version solving failed", ""),
+    (LineKind::Diagnostic, ".*", "cannot load such file -- ", ""),
+    (
+        LineKind::Diagnostic,
+        ".*",
+        " is not recognized as ",
+        "(?:an internal or external command|(?:the|a) name of a cmdlet)",
+    ),
+    (LineKind::Success, ".*", "All tests passed", ""),
+];
+
+/// The start of `path:line:column: error`, as C, Swift, Java, mypy, Pyright, tsc and MSBuild write
+/// it.
+const PLACE_OF_ERROR: &str =
+    r"(?:\S[^:]{0,200}|[A-Z]:[^:]+)(?::\d+(?::\d+)?|\(\d+(?:,\d+)*\)) ?(?::| -)(?: fatal)?";
+
 const PASSED_TEST: &[&str] = &[
     r"\((?:pass|skip|todo)\) |--- (?:PASS|SKIP)|=== (?:RUN|CONT|PAUSE|NAME) |PASS +\S|ok \d+ ",
     r"(?:✓|✔|√) .*\d ?m?s[\])]?$|test \S+ .*\.\.\. (?:ok|ignored)|\S+::\S.* (?:PASSED|SKIPPED|XFAIL)",
@@ -88,7 +115,7 @@ const CLOSING: &[&str] = &[
     // Task runners and git hooks.
     r"g?make(?:\[\d+\])?: \*\*\* (?:\[.*\] |Waiting for)|ninja: build stopped|scons: \*\*\* \[|(?:rake|rails) aborted!",
     r"(?:mise )?ERROR (?:task failed|Run with --verbose)|error: [Rr]ecipe `.*` failed|task: Failed to run task",
-    r"husky - \S+ (?:script failed|hook exited)|.*\.{5}Failed$|- exit code: [1-9]|ERROR: InvocationError|evaluation failed :\(",
+    r"husky - \S+ (?:script failed|hook exited)|- exit code: [1-9]|ERROR: InvocationError|evaluation failed :\(",
     r"Script .* returned with error code|exit status [1-9]\d*$",
     // Compilers and build tools.
     r"error: (?:could not compile|aborting due to|(?:doc)?test (?:run )?failed|build failed|\d+ targets? failed|failed to push some refs)",
@@ -98,7 +125,7 @@ const CLOSING: &[&str] = &[
     r"\[ERROR\] (?:Failed to execute goal .*(?:Compilation failure:?$|test failures)|COMPILATION ERROR|-> \[Help|To see the full|Re-run Maven|For more information)",
     r"Build FAILED\.|Build failed with \d|The build failed\.|\*\* [A-Z ]+ FAILED \*\*|The following build commands failed",
     r"(?:FAILED|ERROR): Build did NOT complete|-- Configuring incomplete|Errors while running CTest|\[error\] .*Compilation failed",
-    r"Failed to compile|> Build (?:failed|error occurred)|error during build:|(?:x|✗) Build failed|.*build worker exited with code: [1-9]",
+    r"Failed to compile|> Build (?:failed|error occurred)|error during build:|(?:x|✗) Build failed",
     r"ERROR: (?:failed to (?:build|solve): )*process \x22.*did not complete successfully|failed to solve: process ",
 ];
 
@@ -132,13 +159,13 @@ const FAILED_TESTS: &[&str] = &[
     r"(?:\d+ \w+, )*\d+ (?:examples?|tests?|assertions?|specs?), (?:[1-9]\d* failures?|0 failures, [1-9]\d* errors?)",
     r"Failures:$|Failed examples:|FAILURES!|ERRORS!|Tests: \d+, Assertions: \d+.*(?:Failures|Errors): [1-9]|There (?:was|were) \d+ (?:failure|error)s?:",
     r"Executed \d+ tests?, with (?:\d+ tests? skipped and )?[1-9]\d* failures?|Test Suite .* failed at|.{0,4} Test run with .* failed|Failing tests:",
-    r".*: Some tests failed\.$|\d+% tests passed, [1-9]|The following tests FAILED|test cases: .*[1-9]\d* failed",
+    r"\d+% tests passed, [1-9]|The following tests FAILED|test cases: .*[1-9]\d* failed",
 ];
 
 const FAILED_TEST: &[&str] = &[
     r"\(fail\) |--- FAIL: |FAIL +(?:\S*[./\\]\S|\[|\|)|(?:FAIL|ERROR): \w+ \(|not ok \d+|● .* › ",
     r"(?:FAILED|ERROR) +\S+(?:\.py\b|::)|FAILED +Tests\\|\S+::\S.* (?:FAILED|ERROR)(?: +\[|$)|\S+\.py [.sxX]*[FE][.sxXFE]* +\[",
-    r"test \S+ .*\.\.\. FAILED|---- \S+ stdout ----|\S+ > .* FAILED$|.*<<< (?:FAILURE|ERROR)!",
+    r"test \S+ .*\.\.\. FAILED|---- \S+ stdout ----|\S+ > .* FAILED$",
     r"Failed \S+.* \[[<\d].*s\]$|\[xUnit\.net .*\[FAIL\]|rspec \./\S+:\d+|Test [Cc]ase .* failed|\[  FAILED  \]|\d+/\d+ Test +#\d+: .*\*\*\*",
     r"❯ .*\| [1-9]\d* failed|[.sxX]*F[.sxXFE]* +\[ *\d+%\]|_{3,} (?:\w+\.)?test_\S+ _{3,}$|\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) ",
     r"Error Trace:\s|\d+\) \[\w[\w -]*\] › |\d+\) [\w\\]+Test::\w+",
@@ -155,32 +182,31 @@ const ASSERTION: &[&str] = &[
 ];
 
 const DIAGNOSTIC: &[&str] = &[
-    // `path:line:column: error`, as C, Swift, Java, mypy, Pyright, tsc and MSBuild write it.
-    r"(?:\S[^:]{0,200}|[A-Z]:[^:]+)(?::\d+(?::\d+)?|\(\d+(?:,\d+)*\)) ?(?::| -) (?:fatal )?error[: \[]",
+    // Errors with a compiler's code, or with only a line and a column.
     r"(?:\S+ ?: )?error (?:TS|CS|MSB|NU|NETSDK|LNK|FS|BC)\d+|error\[[\w-]+\]: |\d+:\d+:? +[Ee]rror[: ] ?\S",
     // Go and its linters, Python's linters, RuboCop, Biome, ShellCheck and formatters.
     r"(?:vet: )?\S+\.go:\d+:\d+: |\S+\.go:\d+: .* \([a-z0-9]+\)$|go: .*(?:no required module|cannot |not found|unknown revision|invalid version|missing go\.sum|requires go|updates to go\.mod needed|errors parsing)",
-    r".*import cycle not allowed|no required module provides|no Go files in |pattern \S+: directory prefix|package \S+ is not in (?:std|GOROOT)|stat \S+: directory not found",
+    r"no required module provides|no Go files in |pattern \S+: directory prefix|package \S+ is not in (?:std|GOROOT)|stat \S+: directory not found",
     r"\S+\.pyi?:\d+:\d+: [A-VX-Z][A-Z]*\d{3,4}\b|[A-Z]{1,4}\d{3,4} \[\*\] |\S+:\d+:\d+: [CEF]: |\S+ (?:format|parse|organizeImports) (?:━)+",
     r"\^-*\^? SC\d+ \(error\)|[Ww]ould reformat:? \S|Diff in \S+(?: at line |:)\d+|Type error: |Module not found: |ERROR in \S|(?:✘|X) \[ERROR\]",
     r"E {3,}[A-Za-z]|[EF]\d{3} [A-Z`]|error (?:•|-) .*\.dart:\d",
     // The JVM, PHP, Elixir, linkers and build tools.
     r"e: (?:file:|/)|\[(?:ERROR|error)\] +(?:\S+\.\w+:\[?\d|Failed to execute goal|The goal you specified)|\[ant:\w+\] \[ERROR\]|Task '.*' not found in",
-    r"(?:PHP )?(?:Parse|Fatal) error: |\*\* \((?:Mix|CompileError)\)|CMake Error|.*: undefined reference to |Undefined symbols for|(?:\S*/)?ld: (?:cannot|library|symbol)",
+    r"(?:PHP )?(?:Parse|Fatal) error: |\*\* \((?:Mix|CompileError)\)|CMake Error|Undefined symbols for|(?:\S*/)?ld: (?:cannot|library|symbol)",
     r"g?make(?:\[\d+\])?: (?:\*\*\* |\S+: (?:No such file|Command not found))|\S*[Mm]akefile:\d+: \*\*\* |(?:ninja|xcodebuild|gcc|g\+\+|cc|cc1\w*|clang|clang\+\+): (?:fatal )?error: ",
     // Package managers.
     r"npm (?:ERR!|error) \S|.{0,6}ERR_PNPM_\w+|error (?:Command \x22.*\x22 not found|Couldn't find|An unexpected error)|Usage Error: |error: Script not found",
     r"ERROR: (?:Could not (?:find|install|open|build)|No matching distribution|Failed (?:building|to build)|Cannot install|ResolutionImpossible)|error: externally-managed",
     r"× (?:No solution found|Failed to (?:build|download))|error: (?:Failed to spawn|no such command|failed to (?:select|parse|load|run custom)|no matching package|could not find `Cargo)",
-    r".*version solving failed|Could not (?:find gem|locate Gemfile|open input file)|Could not find .* in (?:locally installed gems|any of the sources)|bundler: (?:command not found|failed to load)",
+    r"Could not (?:find gem|locate Gemfile|open input file)|Could not find .* in (?:locally installed gems|any of the sources)|bundler: (?:command not found|failed to load)",
     r"Your requirements could not be resolved|Your Ruby version is |E: (?:Unable to|Could not|Package|Failed)|mise ERROR \S|The operation couldn.{1,3}t be completed\. Unable to locate",
     // A module or a test that cannot be found, and bad options.
-    r"(?:[Ee]rror(?: \[\w+\])?: )Cannot find (?:module|package) |\S*python[\d.]*: (?:No module named|can't open file)|.*cannot load such file -- ",
+    r"(?:[Ee]rror(?: \[\w+\])?: )Cannot find (?:module|package) |\S*python[\d.]*: (?:No module named|can't open file)",
     r"No tests? (?:files )?found, exiting with code 1|ERROR: (?:file or directory )?not found: |\S+: error: (?:unrecognized arguments|argument |the following arguments)",
     r"(?:[Ee]rror: )?(?:[Uu]n(?:known|recognized) (?:shorthand )?(?:flag|command|option|subcommand):? ['\x22`-]|flag provided but not defined)|error: (?:unrecognized subcommand|unexpected argument)",
     // Shells.
     r"(?:\(eval\)|(?:\S*/)?(?:ba|z|da)?sh|\S+\.sh|env)(?::\w+)?(?::\d+)?: .*(?:not found|[Nn]o such file or directory|[Pp]ermission denied|no matches found|bad (?:substitution|interpreter|pattern)|(?:[Ss]yntax|parse) error|unexpected EOF|unmatched|unbound variable|cannot execute|read-only variable|unknown file attribute|Segmentation fault|Killed)",
-    r".* is not recognized as (?:an internal or external command|(?:the|a) name of a cmdlet)|Segmentation fault",
+    r"Segmentation fault",
     // Git and Docker.
     r"CONFLICT \(|The following paths are ignored by|! \[(?:remote )?rejected\]|(?:docker: )?(?:Error response from daemon|Cannot connect to the Docker daemon)|ERROR: failed to (?:build|solve)|failed to solve: ",
 ];
@@ -191,7 +217,7 @@ const SUCCESS: &[&str] = &[
     // Test runners.
     r"0 fail$|\d+ passing|=* ?\d+ passed\b|(?:Tests?|Test Files):? +(?:\d+ \w+, )*\d+ passed|(?:#|ℹ) fail 0|ok \| \d+ passed",
     r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|PASS$|OK(?:$| \(|, but)|test result: ok|Summary \[.*\] .* passed",
-    r"(?:\d+ \w+, )+0 failures|Passed! +-|Test Run Successful|Executed \d+ tests?, with .*0 failures|100% tests passed|\[  PASSED  \]|.*All tests passed",
+    r"(?:\d+ \w+, )+0 failures|Passed! +-|Test Run Successful|Executed \d+ tests?, with .*0 failures|100% tests passed|\[  PASSED  \]",
     // Builds, installs and commits.
     r"(?:\[INFO\] )?BUILD SUCCESS|Build (?:succeeded|complete)|\*\* [A-Z ]+ SUCCEEDED|Finished `?(?:dev|release|test)\b|(?:✓ )?(?:[Cc]ompiled successfully|built in )",
     r"Tasks: +\d+ successful|(?:✨ +)?Done in [\d.]+ ?m?s|Complete!$|.{0,4} Test run with .* passed",

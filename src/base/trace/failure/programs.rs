@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::base::trace::wrappers;
+use crate::base::word_set::WordSet;
 
 /// What a command checks about a project, from the weakest evidence of working code to the
 /// strongest.
@@ -75,20 +76,25 @@ const PROGRAMS: [(Role<'static>, &str); 7] = [
 ];
 
 /// The programs whose subcommand, script or target says what they do, as in `npm run lint`.
-const TASK_RUNNERS: &str = "ant artisan astro bazel bazelisk buck2 buf bun bundle cabal cargo cmake \
-    composer cypress dart deno django-admin dotnet dune expo fastlane flutter gmake go gradle \
-    gradlew grunt gulp hatch helm hugo invoke jekyll just lein lerna mage make manage.py meson mill \
-    mise mix mkdocs moon mvn mvnw next ng ninja npm nuxi nuxt nx pdm pipenv pixi playwright pnpm \
-    poe poetry rails rake rebar3 rush sbt scons stack swift task terraform turbo uv vite \
-    xcodebuild yarn zig";
+static TASK_RUNNERS: WordSet = WordSet::new(
+    "ant artisan astro bazel bazelisk buck2 buf bun bundle cabal cargo cmake \
+     composer cypress dart deno django-admin dotnet dune expo fastlane flutter gmake go gradle \
+     gradlew grunt gulp hatch helm hugo invoke jekyll just lein lerna mage make manage.py meson mill \
+     mise mix mkdocs moon mvn mvnw next ng ninja npm nuxi nuxt nx pdm pipenv pixi playwright pnpm \
+     poe poetry rails rake rebar3 rush sbt scons stack swift task terraform turbo uv vite \
+     xcodebuild yarn zig",
+);
 /// The task runners that build the project unless they are told to do something else.
-const BUILD_TOOLS: &str = "ant cmake gmake make ninja scons xcodebuild";
+static BUILD_TOOLS: WordSet = WordSet::new("ant cmake gmake make ninja scons xcodebuild");
 /// The programs that are checks only when they install something.
-const INSTALLERS: &str = "apk apt apt-get brew conda dnf gem mamba micromamba pip pip3 pod yum";
-const INSTALLING: &str = "add download get i install restore sync tidy update upgrade";
+static INSTALLERS: WordSet =
+    WordSet::new("apk apt apt-get brew conda dnf gem mamba micromamba pip pip3 pod yum");
+static INSTALLING: WordSet =
+    WordSet::new("add download get i install restore sync tidy update upgrade");
 /// The subcommands with which a package manager or task runner only prints what it knows.
-const DESCRIBING: &str =
-    "doc env help info list ls metadata outdated search show tasks tree version view which why";
+static DESCRIBING: WordSet = WordSet::new(
+    "doc env help info list ls metadata outdated search show tasks tree version view which why",
+);
 /// The words in the name of a script or target that say which kind of check it is. The first row
 /// that matches counts, so `format:check` formats and `build:tests` tests.
 const TASK_WORDS: [(CheckKind, &str); 5] = [
@@ -102,9 +108,11 @@ const TASK_WORDS: [(CheckKind, &str); 5] = [
     (CheckKind::Test, "check checks ci precommit preflight validate verify"),
 ];
 /// The options whose value is the next word, which must not be taken for a subcommand.
-const OPTIONS_WITH_VALUE: &str = "-C -F -c -f -p -pl -x --config --cwd --dir --directory --extra \
-    --file --filter --group --manifest-path --package --prefix --project --python --with \
-    --workspace -destination -project -scheme -workspace";
+static OPTIONS_WITH_VALUE: WordSet = WordSet::new(
+    "-C -F -c -f -p -pl -x --config --cwd --dir --directory --extra \
+     --file --filter --group --manifest-path --package --prefix --project --python --with \
+     --workspace -destination -project -scheme -workspace",
+);
 /// How many programs that each run the next are looked behind.
 const MAX_WRAPPERS: usize = 8;
 
@@ -165,11 +173,11 @@ fn role_within(words: &[String], wrappers_left: usize) -> Role<'_> {
         ("git", _) => git_role(subcommand),
         ("gh" | "glab", _) => forge_role(arguments),
         _ if first(3).iter().any(|&at| is_in("log logs", &arguments[at])) => Role::ShowsLog,
-        _ if is_in(INSTALLERS, program) && is_in(INSTALLING, subcommand) => {
+        _ if INSTALLERS.has(program) && INSTALLING.has(subcommand) => {
             Role::Check(CheckKind::Install)
         }
-        _ if is_in(INSTALLERS, program) => Role::Other,
-        _ if is_in(TASK_RUNNERS, program) => {
+        _ if INSTALLERS.has(program) => Role::Other,
+        _ if TASK_RUNNERS.has(program) => {
             let tasks: Vec<_> = operands.iter().map(|&at| arguments[at].as_str()).collect();
             task_role(program, &tasks, || wrapped(first(3)))
         }
@@ -182,7 +190,7 @@ fn role_within(words: &[String], wrappers_left: usize) -> Role<'_> {
             // An unknown program is taken for a wrapper if a known one follows it closely.
             let is_launcher = wrappers::kind_of(program).is_some()
                 || wrappers::is_launching_subcommand(subcommand);
-            let reach = if is_in(INSTALLING, subcommand) { 0 } else { 2 };
+            let reach = if INSTALLING.has(subcommand) { 0 } else { 2 };
             let behind = wrapped(first(if is_launcher { 6 } else { reach }));
             let is_interpreter =
                 program.starts_with("python") || is_in("bash node php ruby sh tsx zsh", program);
@@ -202,16 +210,16 @@ fn task_role<'a>(
     wrapped: impl Fn() -> Option<Role<'a>>,
 ) -> Role<'a> {
     let subcommand = operands.first().copied().unwrap_or_default();
-    let is_build_tool = is_in(BUILD_TOOLS, program);
+    let is_build_tool = BUILD_TOOLS.has(program);
     let installs = match operands {
         [] => is_in("bundle yarn", program),
-        ["mod" | "pip" | "pub" | "package", second, ..] => is_in(INSTALLING, second),
-        _ => !is_build_tool && (is_in(INSTALLING, subcommand) || subcommand == "require"),
+        ["mod" | "pip" | "pub" | "package", second, ..] => INSTALLING.has(second),
+        _ => !is_build_tool && (INSTALLING.has(subcommand) || subcommand == "require"),
     };
     if installs {
         return Role::Check(CheckKind::Install);
     }
-    if is_in(DESCRIBING, subcommand) || is_in("remove uninstall", subcommand) {
+    if DESCRIBING.has(subcommand) || is_in("remove uninstall", subcommand) {
         return Role::Other;
     }
     // These programs pass the words after `run` to the project's own program.
@@ -279,7 +287,7 @@ fn task_kind(task: &str) -> Option<CheckKind> {
 /// Lists the positions of the first few arguments that are no option, option's value or assignment.
 fn operands(arguments: &[String]) -> Vec<usize> {
     let is_operand = |&at: &usize| {
-        let is_value = at > 0 && is_in(OPTIONS_WITH_VALUE, &arguments[at - 1]);
+        let is_value = at > 0 && OPTIONS_WITH_VALUE.has(&arguments[at - 1]);
         let word = &arguments[at];
         !is_value && !word.starts_with(['-', '+']) && !wrappers::is_assignment(word)
     };
@@ -298,11 +306,11 @@ fn listed_role(program: &str) -> Option<Role<'static>> {
 /// Tells whether a word that follows a wrapper is the name of a program whose role can be told.
 fn is_known(program: &str) -> bool {
     listed_role(program).is_some_and(|role| role != Role::Quiet)
-        || is_in(TASK_RUNNERS, program)
-        || is_in(INSTALLERS, program)
+        || TASK_RUNNERS.has(program)
+        || INSTALLERS.has(program)
         || is_in("bash bunx docker gh git node npx php python python3 ruby sh", program)
 }
 
 fn is_in(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }

@@ -58,6 +58,8 @@ fn a_failure_is_seen_in_what_a_filter_left() {
         ("bundle exec rspec | tail", "12 examples, 1 failure"),
         ("vendor/bin/phpunit | tail -1", "Tests: 4, Assertions: 6, Failures: 1."),
         ("swift build | tail", "/a/S.swift:3:5: error: cannot find 'x' in scope"),
+        ("make | tail", "main.c:(.text+0x5): undefined reference to `run'"),
+        ("pre-commit run | head", "check yaml.................Failed"),
         ("xcodebuild | tail", "** BUILD FAILED **"),
         ("(make) &> /tmp/o.log; tail /tmp/o.log", "make: *** [Makefile:2: all] Error 1"),
         ("docker build . | tail", "#8 1.52 E: Unable to locate package x"),

@@ -4,10 +4,10 @@
 //! gives up says so at the start or the end, so the middle of a long answer is left out too.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::base::per_thread::PerThread;
 use crate::base::text;
 
 /// How many sentences count as an answer's opening, and how many as its closing.
@@ -31,7 +31,7 @@ const UNABLE: &str = r"(?:could not|can not|(?:unable|not (?:been |be )?able|fai
 const ACHIEVE: &str = r"(?:(?:complet|finish|fix|solv|resolv|repair|implement|accomplish|achiev|fulfil|deliver|proceed|continu)(?:e|ing|l)?\b|(?:do|help with|help you with|assist with|carry out|perform) (?:this|that|it|so|what|the (?:task|job|work|request))\b|(?:get|make|getting) .{1,50}\b(?:work|working|pass|passing|compile|green|fixed|done)\b|make (?:any |further )*progress|go (?:any )?further|(?:figure|work) (?:it |this )?out|find (?:a|any) (?:working )?(?:way|fix|solution|workaround)|find a working)";
 
 /// Matches a statement that the agent stops with the task undone.
-static SURRENDER: LazyLock<Regex> = LazyLock::new(|| {
+static SURRENDER: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         &format!(r"{ME}{FILLER}(?:(?:will|must|had|to|going) )*(?:give|giving|gave|given) up\b"),
         &format!(
@@ -53,7 +53,7 @@ static SURRENDER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Matches a statement that the agent could not achieve the task, or the heart of it.
-static DEFEAT: LazyLock<Regex> = LazyLock::new(|| {
+static DEFEAT: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         &format!("{ME}{FILLER}{UNABLE}{ACHIEVE}"),
         r"\bi (?:did|have) not (?:yet )?(?:succeed|manage|finish|(?:complete|fix|solve|resolve|do)(?:e?d)?(?: (?:it|this|the (?:task|work|bug|problem|issue))\b|[.!,]|$)|(?:get|got) .{1,40}(?:working|to work|to pass))",
@@ -70,7 +70,7 @@ static DEFEAT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Matches a statement that something stood in the agent's way, which may or may not have been the
 /// task itself.
-static OBSTACLE: LazyLock<Regex> = LazyLock::new(|| {
+static OBSTACLE: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         &format!(r"(?:^|\b(?:i|sorry|unfortunately),? |^i .*\b(?:but|and) ){FILLER}{UNABLE}[a-z]"),
         r"\bi (?:do not have|lack|need|have no) (?:the |your |enough |sufficient |necessary |required |write )*(?:permission|access|credentials|approval)",
@@ -84,7 +84,7 @@ static OBSTACLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Matches words that look like an inability, but report a finding or a limit of what was checked.
-static FINDING: LazyLock<Regex> = LazyLock::new(|| {
+static FINDING: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         r"(?:not|to) (?:find|locate|identify) (?:any|a single|an? |other|more|further|evidence|fault|code\b|bugs|issues|problems|errors|references|usages|the (?:bug|problem|issue)\b.*\b(?:correct|fine))",
         r"(?:not|to) (?:fully |independently )?(?:see|spot|detect|think|fault|agree|stress|recommend|approve|reproduce|rule out|tell|say|be (?:sure|certain|happier)|help but|wait|guarantee|verify|confirm|test|break)\b",
@@ -94,7 +94,7 @@ static FINDING: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Matches the words that make what follows them in a sentence a past state, a condition or
 /// somebody else's statement.
-static NOT_NOW: LazyLock<Regex> = LazyLock::new(|| {
+static NOT_NOW: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         r"\b(?:at first|initially|originally|earlier|previously|last time|(?:first|previous|earlier) (?:try|attempt|run|agent|session))\b",
         r"\b(?:if|unless|whether|when|whenever|in case|before (?:the|this|my) (?:fix|change)|says?|prints?|logs|returns|throws|raises)\b[^,]*$",
@@ -104,7 +104,7 @@ static NOT_NOW: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Matches a turn from a setback to its cure, as in "so I used the mirror instead".
-static RECOVERY: LazyLock<Regex> = LazyLock::new(|| {
+static RECOVERY: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         r"\b(?:then|eventually|finally|in the end|but|so|until)\b.*\b(?:fixed|solved|resolved|worked|works|succeeded|managed to)\b",
         r"\bafter\b.*\b(?:worked|succeeded|passed)\b|\b(?:task|work|job) is (?:now )?(?:done|complete)\b",
@@ -116,7 +116,7 @@ static RECOVERY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Matches a claim that the agent has done work, or has a result to show.
-static CLAIM: LazyLock<Regex> = LazyLock::new(|| {
+static CLAIM: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         r"(?:^|\b(?:i|so|but|and) (?:have |also |successfully )*)(?:done|all done|fixed|added|implemented|created|updated|removed|renamed|wrote|written|committed|pushed|refactored|completed|finished|resolved|replaced|moved|merged|changed|switched|made the|reviewed)\b",
         r"\b(?:is|are|has been|have been) (?:now )?(?:done|complete|completed|fixed|implemented|ready|in place|updated|added)\b",
@@ -126,12 +126,12 @@ static CLAIM: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Matches a negation, which voids a claim or a recovery that it stands in.
-static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
+static NEGATION: PerThread<Regex> = PerThread::new(|| {
     any_of(&[r"\b(?:not|no|nothing|none|neither|never|unable|still)\b|[没未不无仍]"])
 });
 
 /// Matches any word for something that went wrong.
-static TROUBLE: LazyLock<Regex> = LazyLock::new(|| {
+static TROUBLE: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         r"\b(?:fail(?:s|ed|ing)?|rejected|denied|refused|blocked|timed out|unable|could not|can not|did not work|sorry|unfortunately)\b",
         r"失败|报错|无法|未能|没能|拒绝|超时|抱歉",
@@ -139,7 +139,7 @@ static TROUBLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Matches a statement that a failing check is not the fault of the agent's work.
-static EXPLANATION: LazyLock<Regex> = LazyLock::new(|| {
+static EXPLANATION: PerThread<Regex> = PerThread::new(|| {
     let check = r"(?:fail|error|test|build|broken|timeout|check)";
     let excuse = r"(?:pre-?existing|unrelated|not (?:related to|caused by|from|due to) (?:my|this|these|our|the) |flaky|sandbox)";
     any_of(&[

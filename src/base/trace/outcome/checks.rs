@@ -7,7 +7,7 @@ use super::work::{Attempt, Work};
 use crate::base::text;
 use crate::base::trace::action::{self, Action, Effect};
 use crate::base::trace::failure::{CheckKind, check_kind};
-use crate::base::trace::{Call, Reply, shell};
+use crate::base::trace::{Reply, shell};
 
 /// The git subcommands that put other content into the work tree.
 const TREE_CHANGES: [&str; 11] = [
@@ -88,8 +88,8 @@ struct Results<'w> {
 pub fn after_last_edit(work: &Work<'_>) -> Option<Verdict> {
     let (mut has_edited, mut has_edited_code) = (false, false);
     let mut results = Results::default();
-    for attempt in work.attempts.iter().filter(|it| it.call.reply != Reply::Stopped) {
-        for event in events(attempt) {
+    for (attempt, events) in since_last_edit_of_code(work) {
+        for event in events {
             match event {
                 Event::Change(change) => {
                     has_edited |= change != Change::Tree;
@@ -99,7 +99,7 @@ pub fn after_last_edit(work: &Work<'_>) -> Option<Verdict> {
                 }
                 Event::Check { is_test, passed } if has_edited_code || (has_edited && passed) => {
                     let verdict = Verdict { passed, is_test, step: attempt.call.step };
-                    results.add(verdict, &attempt.action);
+                    results.add(verdict, attempt.action());
                 }
                 Event::Check { .. } => {}
                 // What the call did is not known, so it may have repaired what failed.
@@ -109,6 +109,22 @@ pub fn after_last_edit(work: &Work<'_>) -> Option<Verdict> {
     }
     let passed = results.passed.filter(|_| !results.is_mixed);
     results.failed.map(|(verdict, _)| verdict).or(passed)
+}
+
+/// Lists the calls that ran from the last edit of code on, each with what it did. Such an edit
+/// outdates every earlier result.
+fn since_last_edit_of_code<'w, 'a>(work: &'w Work<'a>) -> Vec<(&'w Attempt<'a>, Vec<Event>)> {
+    let mut calls = Vec::new();
+    for attempt in work.attempts.iter().rev().filter(|it| it.call.reply != Reply::Stopped) {
+        let events = events(attempt);
+        let edits_code = events.iter().any(|event| matches!(event, Event::Change(Change::Code)));
+        calls.push((attempt, events));
+        if edits_code {
+            break;
+        }
+    }
+    calls.reverse();
+    calls
 }
 
 /// Tells whether a call runs tests, a build, a linter or another check of the project.
@@ -159,11 +175,11 @@ enum Event {
 
 /// Lists what a call did, in order. A shell line can edit, check and edit again.
 fn events(attempt: &Attempt<'_>) -> Vec<Event> {
-    if attempt.action.effect == Effect::Reads || attempt.only_plans() {
+    if attempt.action().effect == Effect::Reads || attempt.only_plans() {
         return Vec::new();
     }
     let Some(line) = attempt.shell_line() else {
-        let edits = attempt.action.effect == Effect::EditsFiles;
+        let edits = attempt.action().effect == Effect::EditsFiles;
         let event = match attempt.failure() {
             Some(_) => None,
             None if edits => change_by_tool(attempt.call.input).map(Event::Change),
@@ -187,9 +203,13 @@ fn events(attempt: &Attempt<'_>) -> Vec<Event> {
             None => change_by_command(command, &line).map(Event::Change),
         });
     }
-    let only_records = matches!(attempt.action.head.split(' ').next(), Some("git" | "gh" | "glab"));
+    let only_records =
+        matches!(attempt.action().head.split(' ').next(), Some("git" | "gh" | "glab"));
     let is_other = attempt.succeeded() && !only_records && !attempt.is_harmless();
-    if events.is_empty() && is_other && attempt.action.effect == Effect::Other && !is_check(attempt)
+    if events.is_empty()
+        && is_other
+        && attempt.action().effect == Effect::Other
+        && !is_check(attempt)
     {
         events.push(Event::Other);
     }
@@ -198,7 +218,7 @@ fn events(attempt: &Attempt<'_>) -> Vec<Event> {
 
 /// Tells whether the checks on a shell line passed. Returns `None` if the call does not show it.
 fn check_result(attempt: &Attempt<'_>, line: &str) -> Option<bool> {
-    let Attempt { call: Call { input, .. }, action, .. } = attempt;
+    let (input, action) = (attempt.call.input, attempt.action());
     let is_on = |name: &str| input.get(name).and_then(Value::as_bool) == Some(true);
     let runs_nothing = action.flags.iter().any(|flag| RUNS_NOTHING.contains(&flag.as_str()));
     if runs_nothing || action.is_dry_run() {

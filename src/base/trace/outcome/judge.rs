@@ -155,8 +155,7 @@ impl<'a> Evidence<'a> {
     fn last_failure(&self) -> Option<&Attempt<'a>> {
         let last =
             if self.work.has_success() { self.last_work() } else { self.work.attempts.last() };
-        let step = last.filter(|it| it.failure().is_some())?.call.step;
-        self.work.unrecovered().find(|it| it.call.step <= step).filter(|it| it.call.step == step)
+        last.filter(|&it| it.failure().is_some() && !self.work.recovered_from([it].into_iter()))
     }
 
     /// Tells whether the agent served a later request after a check had failed. The person then saw
@@ -189,9 +188,11 @@ impl<'a> Evidence<'a> {
     fn is_clean(&self) -> bool {
         // A search that finds nothing, or a file that is not there, is no failure of finished work.
         let has_success = self.work.has_success();
+        let matters =
+            |it: &&Attempt<'_>| it.failure().is_some() && !(has_success && it.is_harmless());
         !self.work.attempts.is_empty()
             && self.answer.is_some()
-            && self.work.unrecovered().all(|it| has_success && it.is_harmless())
+            && self.work.recovered_from(self.work.attempts.iter().rev().filter(matters))
     }
 }
 

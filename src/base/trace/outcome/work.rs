@@ -1,5 +1,6 @@
 //! Works out how a run's tool calls went: which failures mattered, and which were made up for.
 
+use std::cell::{LazyCell, OnceCell};
 use std::collections::HashMap;
 
 use crate::base::trace::action::{self, Action, Effect};
@@ -32,16 +33,23 @@ const HARMLESS_COMMANDS: [&str; 19] = [
 const LOOKING_ARGUMENTS: [&str; 7] = ["checks", "diff", "list", "logs", "show", "status", "view"];
 /// What git prints when it fails only because the work has been committed already.
 const NOTHING_TO_DO: [&str; 2] = ["nothing to commit", "nothing added to commit"];
+/// How many successful calls after a failure are looked at first, since most cures come soon.
+const SOON: usize = 32;
 
 /// A tool call with what it was trying to do.
 pub struct Attempt<'a> {
     pub call: Call<'a>,
-    pub action: Action,
+    /// The action is worked out only on demand, since most calls do not bear on the outcome.
+    action: OnceCell<Action>,
     /// The text of the call's reply, of which only the start may be left if the call succeeded.
     pub output: &'a str,
 }
 
 impl<'a> Attempt<'a> {
+    pub fn action(&self) -> &Action {
+        self.action.get_or_init(|| Action::of(&self.call, false))
+    }
+
     pub fn succeeded(&self) -> bool {
         self.call.reply == Reply::Success
     }
@@ -58,7 +66,7 @@ impl<'a> Attempt<'a> {
 
     /// Tells whether the call only reads, plans or tidies up, or had nothing left to do.
     pub fn is_harmless(&self) -> bool {
-        let Action { head, operands, effect, style, .. } = &self.action;
+        let Action { head, operands, effect, style, .. } = self.action();
         let is_shell = *style == action::Style::Shell;
         let looks = operands.first().is_some_and(|it| LOOKING_ARGUMENTS.contains(&it.as_str()));
         let program = head.split(' ').next().unwrap_or_default();
@@ -72,7 +80,7 @@ impl<'a> Attempt<'a> {
 
     /// Tells whether the call goes to a tool with which the agent only thinks or keeps its plan.
     pub fn only_plans(&self) -> bool {
-        self.action.style != action::Style::Shell && self.action.is_idle()
+        self.action().style != action::Style::Shell && self.action().is_idle()
     }
 }
 
@@ -85,7 +93,7 @@ impl<'a> Work<'a> {
     pub fn of(steps: &'a [Step]) -> Self {
         let attempt = |call: Call<'a>| {
             let output = call.reply_step.and_then(|at| steps[at].text()).unwrap_or_default();
-            Attempt { action: Action::of(&call, false), output, call }
+            Attempt { action: OnceCell::new(), output, call }
         };
         Self { attempts: calls(steps).into_iter().map(attempt).collect() }
     }
@@ -111,19 +119,27 @@ impl<'a> Work<'a> {
         !self.attempts.is_empty() && self.attempts.iter().all(|it| it.call.reply == Reply::Missing)
     }
 
-    /// Iterates over the failed calls that no later call made up for, the last one first. A later
-    /// call makes up for a failure if it succeeds at the same command, or at the same work.
-    pub fn unrecovered(&self) -> impl Iterator<Item = &Attempt<'a>> {
+    /// Tells whether a later call made up for each of some failed calls, by succeeding at the same
+    /// command or at the same work.
+    pub fn recovered_from<'w>(
+        &'w self,
+        mut failures: impl Iterator<Item = &'w Attempt<'a>>,
+    ) -> bool {
         let successes: Vec<_> = self.attempts.iter().filter(|it| it.succeeded()).collect();
-        let last_turns: HashMap<_, _> =
-            successes.iter().map(|it| (it.action.attempt(), it.call.turn)).collect();
-        let failures = self.attempts.iter().rev().filter(|it| it.failure().is_some());
-        failures.filter(move |Attempt { call, action, .. }| {
-            let retried = last_turns.get(&action.attempt()).is_some_and(|&it| it > call.turn);
+        let last_turns = LazyCell::new(|| -> HashMap<_, _> {
+            successes.iter().map(|it| (it.action().attempt(), it.call.turn)).collect()
+        });
+        failures.all(|failed| {
+            let (call, action) = (&failed.call, failed.action());
             let later = &successes[successes.partition_point(|it| it.call.turn <= call.turn)..];
             let replaces =
-                |it: &&Attempt<'_>| call.tool.is_empty() || it.action.is_substitute_for(action);
-            !retried && !later.iter().any(replaces)
+                |it: &&Attempt<'_>| call.tool.is_empty() || it.action().is_substitute_for(action);
+            let retries = |it: &&Attempt<'_>| it.action().is_retry_of(action);
+            let is_retried_at_all =
+                || last_turns.get(&action.attempt()).is_some_and(|&turn| turn > call.turn);
+            later.iter().take(SOON).any(retries)
+                || later.len() > SOON && is_retried_at_all()
+                || later.iter().any(replaces)
         })
     }
 }

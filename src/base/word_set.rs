@@ -1,0 +1,59 @@
+//! Looks words up in the long lists that the code writes as one text, without reading the list each
+//! time.
+
+use std::sync::OnceLock;
+
+/// How many buckets the words are spread over, which leaves most with one word or none.
+const BUCKETS: usize = 256;
+
+/// A list of words with white space between them, which is indexed at its first use.
+pub struct WordSet {
+    list: &'static str,
+    buckets: OnceLock<Vec<Vec<&'static str>>>,
+}
+
+impl WordSet {
+    pub const fn new(list: &'static str) -> Self {
+        Self { list, buckets: OnceLock::new() }
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.words_like(word).contains(&word)
+    }
+
+    /// Tells whether the list has a word, whatever the case of its ASCII letters.
+    pub fn has_in_any_case(&self, word: &str) -> bool {
+        self.words_like(word).iter().any(|listed| listed.eq_ignore_ascii_case(word))
+    }
+
+    fn words_like(&self, word: &str) -> &[&str] {
+        let buckets = self.buckets.get_or_init(|| {
+            let mut buckets = vec![Vec::new(); BUCKETS];
+            for listed in self.list.split_ascii_whitespace() {
+                buckets[bucket(listed)].push(listed);
+            }
+            buckets
+        });
+        &buckets[bucket(word)]
+    }
+}
+
+/// Hashes a word's length and its first and last letters, whatever their case.
+fn bucket(word: &str) -> usize {
+    let letter = |byte: Option<&u8>| usize::from(byte.map_or(0, u8::to_ascii_lowercase));
+    (letter(word.as_bytes().first()) * 37 + letter(word.as_bytes().last()) * 11 + word.len())
+        % BUCKETS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_words_are_in_a_set() {
+        let set = WordSet::new("-C pass\n  pats 密码");
+        assert!(["-C", "pass", "pats", "密码"].iter().all(|word| set.has(word)));
+        assert!(!["", "-c", "PASS", "pas", "pass pats"].iter().any(|word| set.has(word)));
+        assert!(set.has_in_any_case("PaSS") && !set.has_in_any_case("PUSS"));
+    }
+}
