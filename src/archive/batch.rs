@@ -211,7 +211,6 @@ impl<'p> Batch<'p> {
             for name in gone.filter_map(TraceName::of) {
                 project.or_warn(Traces::of(&project.repo).remove(&name));
             }
-            project.or_warn(project.repo.repack_if_needed());
         }
         Ok(report)
     }

@@ -31,7 +31,6 @@ pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
                 .to_record()?,
         )?;
         locked.commit(&format!("Mark run {} as {outcome}", id.short()))?;
-        project.or_warn(project.repo.repack_if_needed());
     }
     Ok(Marked { id, outcome, was: state.record.outcome })
 }

@@ -110,7 +110,6 @@ fn sync_journal(
         synced.fetched += after.runs_not_in(&before)?.len();
         synced.purged |= before.tip.is_some() && after.purged()? != before.purged()?;
         leftovers::remove(project, &before)?;
-        project.or_warn(repo.repack_if_needed());
     }
     exchanged
 }

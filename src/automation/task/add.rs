@@ -86,7 +86,6 @@ pub fn add(project: &Project, new: &NewTask, now: Timestamp) -> Result<Added> {
         log.add_first(&id_of(&template.name), entry);
     }
     log.commit(&format!("Add task {id}"))?;
-    project.or_warn(project.repo.repack_if_needed());
     Ok(Added { id, created: true, with: earlier.iter().map(|it| id_of(&it.name)).collect() })
 }
 

@@ -12,7 +12,6 @@ use crate::store::project::Project;
 /// All of a project's findings, with the lock that keeps other processes of this clone from
 /// changing them. New steps are stored only by [`Self::commit`].
 pub struct LockedFindings<'p> {
-    project: &'p Project,
     pub findings: Findings,
     /// The time that is recorded in each new step.
     now: Timestamp,
@@ -25,7 +24,7 @@ impl<'p> LockedFindings<'p> {
         let _lock = Lock::take(&super::local::folder(&project.repo).join("findings.lock"))?;
         let journal = Journal::open(&project.repo)?;
         let findings = read(project, &journal)?;
-        Ok(Self { project, findings, now, log: EventLog::at(project, journal), _lock })
+        Ok(Self { findings, now, log: EventLog::at(project, journal), _lock })
     }
 
     /// Applies a step to a finding in memory, and adds the step to the next commit.
@@ -42,10 +41,7 @@ impl<'p> LockedFindings<'p> {
 
     /// Stores the added steps in the journal. With no new step, the repository is not touched.
     pub fn commit(&mut self, message: &str) -> Result<()> {
-        if self.log.commit(message)? {
-            self.project.or_warn(self.project.repo.repack_if_needed());
-        }
-        Ok(())
+        self.log.commit(message).map(drop)
     }
 }
 

@@ -23,6 +23,7 @@ mod pack;
 mod ref_reader;
 mod refs;
 mod remote;
+mod repack;
 mod search;
 mod snapshot;
 mod stamps;

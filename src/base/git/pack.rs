@@ -3,7 +3,7 @@
 //! leaves nothing behind.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 
 use git2::{ObjectFormat, ObjectType, Odb, Repository};
@@ -14,8 +14,6 @@ use crate::base::{Context, Error, Result, dry_run};
 
 /// A pack with fewer objects than this is stored as loose objects, as `git fetch` does.
 const UNPACK_LIMIT: usize = 100;
-/// The approximate number of loose objects at which penta has git pack them.
-const LOOSE_LIMIT: usize = 400;
 const HEADER_SIZE: usize = 12;
 
 /// A batch of new git objects, which enter the repository when [`Pack::store`] is called.
@@ -177,18 +175,5 @@ impl Repo {
     pub fn disk_usage(&self, tip: Oid) -> Result<u64> {
         let git = self.git().args(["rev-list", "--disk-usage", "--objects", "--missing=allow-any"]);
         git.arg(tip.to_string()).text()?.trim().parse().could_not("measure the history")
-    }
-
-    /// Packs loose objects once there are many, unless the user has turned off `gc.auto`.
-    pub fn repack_if_needed(&self) -> Result<()> {
-        // Ids are evenly spread, so four of the 256 folders are a fair sample.
-        let folder = |name| fs::read_dir(format!("{}/{name}", self.objects.dir));
-        let sample: usize =
-            ["17", "57", "97", "d7"].map(folder).into_iter().flatten().map(Iterator::count).sum();
-        if sample * 64 < LOOSE_LIMIT || self.setting("gc.auto")?.as_deref() == Some("0") {
-            return Ok(());
-        }
-        self.git().args(["repack", "-d", "-l", "-q", "--no-write-bitmap-index"]).run()?;
-        self.git().args(["gc", "--auto", "--quiet"]).run()
     }
 }

@@ -21,6 +21,7 @@ mod purge;
 mod quotes;
 mod recheck;
 mod record;
+mod repacking;
 mod row_owners;
 mod shared;
 mod step_buffer;

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use super::repacking::RepackOnDrop;
 use super::traces::{TraceName, Traces};
 use super::{HEADER_PATH, Header, Journal, REF, Record, record};
 use crate::base::Result;
@@ -28,6 +29,8 @@ pub struct LockedWriter<'r> {
     /// after the commit, because the journal's present records still need them if the commit fails.
     pub(super) replaced_traces: Vec<TraceName>,
     _lock: Lock,
+    /// Set once the journal has moved. It is the last field, so that it is dropped after the lock.
+    repack: Option<RepackOnDrop<'r>>,
 }
 
 impl<'r> Writer<'r> {
@@ -66,7 +69,13 @@ impl<'r> Writer<'r> {
     pub fn lock(self) -> Result<LockedWriter<'r>> {
         let lock = Lock::take(&self.repo.local_dir().join("journal.lock"))?;
         let journal = Journal::open(self.repo)?;
-        Ok(LockedWriter { journal, writer: self, replaced_traces: Vec::new(), _lock: lock })
+        Ok(LockedWriter {
+            journal,
+            writer: self,
+            replaced_traces: Vec::new(),
+            _lock: lock,
+            repack: None,
+        })
     }
 }
 
@@ -111,6 +120,7 @@ impl LockedWriter<'_> {
                     .hint("the journal is as it was; once the cause is gone, run the command again")
             },
         )?;
+        self.repack.get_or_insert_with(|| RepackOnDrop(repo));
         let traces = Traces::of(repo);
         for name in self.replaced_traces.drain(..) {
             traces.remove(&name)?;

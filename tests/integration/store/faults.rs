@@ -113,11 +113,22 @@ fn a_damaged_trace_falls_back_on_the_digest_and_is_restored_by_importing_again()
 #[test]
 fn loose_objects_do_not_pile_up() {
     let repo = Sandbox::new();
-    // Each import is just small enough to be stored loose: about 2,200 objects in all.
-    for n in 0..25 {
-        repo.import(runs::successes("a", n * 30..(n + 1) * 30));
-    }
+    repo.write(".penta/gate/roles/suite.md", "---\ncommand: \"true\"\n---\n");
+    let add_files = |numbers: std::ops::Range<usize>| {
+        numbers.for_each(|n| repo.write(&format!("many/{n}"), n.to_string()));
+        repo.git(&["add", "many"]);
+    };
+    add_files(0..700);
+    repo.commit("Add many files");
+    repo.penta(&["trust"]).ok();
+    repo.write("x.py", "x = 1\n");
+    repo.penta(&["gate", "run", "--task", "Write x", "x.py"]);
     let loose: usize = repo.git(&["count-objects"]).split(' ').next().unwrap().parse().unwrap();
-    assert!(loose < 1000, "{loose}");
-    assert_eq!(repo.run_count(), 750);
+    assert!(loose < 100, "{loose}");
+
+    // Git leaves unreachable objects loose, which must not cause a repack at every commit.
+    add_files(700..1400);
+    repo.git(&["reset", "-q"]);
+    (0..3).for_each(|n| drop(repo.import(runs::successes("a", n..n + 1))));
+    assert!(repo.git(&["count-objects", "-v"]).contains("\npacks: 2\n"));
 }

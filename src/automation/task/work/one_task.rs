@@ -134,7 +134,6 @@ impl Worker<'_> {
         }
         (self.notify)(Event::Ended(task));
         self.taken.insert(task.id.clone(), task.clone());
-        self.project.or_warn(self.project.repo.repack_if_needed());
         Ok(())
     }
 }
