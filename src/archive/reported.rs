@@ -1,13 +1,14 @@
 //! Archives the runs that a host's hooks have reported. The runs are read from the same transcripts
 //! as an import reads, and so get the same ids and count only once.
 
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::PathBuf;
 
 use super::batch::Batch;
 use super::formats::Formats;
 use super::import_report::Imported;
 use crate::base::trace::{AgentId, Ending, Header, Incoming, Run, Step};
-use crate::base::{Error, Result};
+use crate::base::{Context, Error, Result};
 use crate::hosts;
 use crate::hosts::hook::Reported;
 use crate::hosts::transcript::Sink;
@@ -19,8 +20,10 @@ use crate::store::project::Project;
 /// cannot be read is listed in the result's `errors`, and does not stop the others.
 pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
     let mut batch = Batch::new(project, Imported::default(), true)?.replacing_traces();
+    // The readers are shared, so that a parent's transcript is searched once for all its sub-agents.
+    let mut formats = Formats::new(None);
     for report in reports {
-        let Found { runs, errors, .. } = read_reported(report, Some(&mut batch.rows));
+        let Found { runs, errors, .. } = read_reported(report, &mut formats, Some(&mut batch.rows));
         errors.into_iter().for_each(|error| batch.fail(error));
         for run in runs {
             batch.add(run.into(), &report.source, 1)?;
@@ -33,7 +36,7 @@ pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
 /// Partial runs come last, and only if their own transcript is not among the files.
 pub fn read_runs(transcripts: &[PathBuf]) -> (Vec<Run>, Vec<Error>) {
     let mut found = Found::default();
-    transcripts.iter().for_each(|file| found.read(file));
+    transcripts.iter().for_each(|file| found.read(Input::open(file), &mut Formats::new(None)));
     let (mut partial, mut runs): (Vec<Run>, Vec<Run>) =
         found.runs.into_iter().partition(|run| run.header.origin.partial);
     partial.retain(|part| runs.iter().all(|whole| whole.header.id != part.header.id));
@@ -43,13 +46,17 @@ pub fn read_runs(transcripts: &[PathBuf]) -> (Vec<Run>, Vec<Error>) {
 
 /// Reads a sub-agent's run as far as it has got, without archiving it.
 pub fn run_so_far(report: &Reported) -> Run {
-    let mut runs = read_reported(report, None).runs.into_iter();
+    let mut runs = read_reported(report, &mut Formats::new(None), None).runs.into_iter();
     let is_own = |run: &Run| !run.header.origin.conversation && !run.header.origin.partial;
     runs.rfind(is_own).unwrap_or_else(|| run_from_events(report))
 }
 
 /// Reads the runs in the transcript that hooks have reported, and adds what only the hooks know.
-fn read_reported<'c>(report: &Reported, claims: Option<&'c mut dyn RowClaims>) -> Found<'c> {
+fn read_reported<'c>(
+    report: &Reported,
+    formats: &mut Formats,
+    claims: Option<&'c mut dyn RowClaims>,
+) -> Found<'c> {
     let existing = |path: &Option<PathBuf>| path.clone().filter(|path| path.is_file());
     let log = existing(&report.log);
     // A log of hook payloads holds either the tool results that a host's transcript lacks, or the
@@ -59,8 +66,9 @@ fn read_reported<'c>(report: &Reported, claims: Option<&'c mut dyn RowClaims>) -
     let logged_conversation = log.filter(|_| results.is_none());
 
     let mut found = Found { claims, ..Found::default() };
-    match existing(&report.transcript).or(logged_conversation) {
-        Some(file) => found.read(&file),
+    let file = || existing(&report.transcript).or(logged_conversation);
+    match open_backup(report).or_else(|| Some(Input::open(&file()?))) {
+        Some(input) => found.read(input, formats),
         None if report.is_over && (report.agent.is_some() || results.is_some()) => {
             found.runs.push(run_from_events(report));
             // A sub-agent that never ended may never have written a transcript.
@@ -86,6 +94,15 @@ fn read_reported<'c>(report: &Reported, claims: Option<&'c mut dyn RowClaims>) -
         }
     }
     found
+}
+
+/// Opens the backup of a report's transcript, if it has one. The input has the transcript's own path,
+/// from which readers take ids and find related files.
+fn open_backup(report: &Reported) -> Option<Result<Input<'static>>> {
+    let backup = report.backup.as_ref()?;
+    let name = backup.display().to_string();
+    let file = File::open(backup).could_not(format_args!("read {name}"));
+    Some(file.and_then(|file| Input::new(&name, report.transcript.as_deref(), file)))
 }
 
 /// Builds a run from hooks' events alone, for a run that has no transcript.
@@ -128,10 +145,10 @@ struct Found<'c> {
 }
 
 impl Found<'_> {
-    fn read(&mut self, file: &Path) {
-        let mut read = || {
-            let mut input = Input::open(file)?;
-            match Formats::new(None).detect(&mut input)? {
+    fn read(&mut self, input: Result<Input<'_>>, formats: &mut Formats) {
+        let read = || {
+            let mut input = input?;
+            match formats.detect(&mut input)? {
                 Some(format) => format.read(&mut input, self),
                 // A transcript in no known format is a conversation in which nothing has been said
                 // yet.

@@ -41,7 +41,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let project = invocation.project()?;
+        let project = invocation.reading_runs(!self.from.is_empty()).project()?;
         let agent = &memory::agent_named(&project.files()?, &self.agent)?;
         let task = self.task.as_deref().unwrap_or_default();
         let request = Request { agent, task, from: &self.from, explain: self.explain };

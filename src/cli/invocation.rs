@@ -1,7 +1,7 @@
 //! Holds what every command shares: the global options, the project, and the printing of results
 //! and errors.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::page::{BOLD, Page, RED, YELLOW};
 use crate::base::{Context, Error, Result};
-use crate::hook;
+use crate::hook::{self, Pace};
 use crate::store::project::Project;
 
 /// The exit code of a command.
@@ -38,12 +38,21 @@ pub struct Invocation {
     /// was given, since the ids of imported runs depend on it.
     pub user: Option<String>,
     pub trust: bool,
+    pace: Cell<Pace>,
     project: OnceCell<Project>,
 }
 
 impl Invocation {
     pub fn new(json: bool, trust: bool, user: Option<String>) -> Self {
-        Self { json, trust, user: user.filter(|user| !user.is_empty()), project: OnceCell::new() }
+        let user = user.filter(|user| !user.is_empty());
+        Self { json, trust, user, pace: Cell::new(Pace::AtOnce), project: OnceCell::new() }
+    }
+
+    /// Says whether the command reads archived runs, which is assumed otherwise. One that reads none
+    /// does not wait for the latest turns of a long conversation to be archived.
+    pub fn reading_runs(&self, reads_runs: bool) -> &Self {
+        self.pace.set(Pace::before(reads_runs));
+        self
     }
 
     /// Returns the project of the current folder. The first call opens the project, and archives
@@ -63,7 +72,7 @@ impl Invocation {
             Some(project) => Ok(project),
             None => {
                 let project = open(Path::new("."))?.used_by(self.user.as_deref(), self.trust);
-                hook::archive_pending(&project);
+                hook::archive_pending(&project, self.pace.get());
                 Ok(self.project.get_or_init(|| project))
             }
         }

@@ -206,7 +206,8 @@ impl Cli {
             Command::Man(args) => args.run(invocation),
             Command::Reference(args) => args.run(invocation),
             Command::Drain => {
-                crate::automation::background::run(&invocation.project()?.repo).map(|()| Exit::Fine)
+                let project = invocation.reading_runs(false).project()?;
+                crate::automation::background::run(&project.repo).map(|()| Exit::Fine)
             }
         }
     }

@@ -27,7 +27,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let hits = search(invocation.project()?, &self.query.join(" "), self.place, self.limit)?;
+        let project = invocation.reading_runs(false).project()?;
+        let hits = search(project, &self.query.join(" "), self.place, self.limit)?;
         invocation.show(&hits, |page, hits| {
             if hits.is_empty() {
                 page.next(

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::de::IgnoredAny;
 
 use super::spool::{self, Spooled};
+use super::tracked::Pace;
 use super::tracker::{self, Tracker};
 use crate::archive;
 use crate::base::files::{self, Lock};
@@ -51,15 +52,15 @@ pub fn detach(root: &Path) -> Result<()> {
 
 /// Tells whether any spooled event or tracked run waits to be archived. The test is cheap enough to
 /// run before every command.
-fn has_work(repo: &Repo) -> bool {
-    !spool::ready(repo).is_empty() || tracker::any_due(repo)
+fn has_work(repo: &Repo, pace: Pace) -> bool {
+    !spool::ready(repo).is_empty() || tracker::any_due(repo, pace)
 }
 
 /// Archives the runs that hooks have reported. An error is logged, and the work that it held up is
 /// tried again next time. A dry run only warns that runs are waiting.
-pub fn archive_pending(project: &Project) {
+pub fn archive_pending(project: &Project, pace: Pace) {
     let repo = &project.repo;
-    if !has_work(repo) {
+    if !has_work(repo, pace) {
         return;
     }
     if dry_run::is_on() {
@@ -73,7 +74,7 @@ pub fn archive_pending(project: &Project) {
     // own.
     let result = Project::open(repo.root()).and_then(|own| {
         let _lock = Lock::within(&state::folder(repo, "drain.lock"), LOCK_TIMEOUT)?;
-        let result = archive_spooled(&own);
+        let result = archive_spooled(&own, pace);
         own.take_warnings().iter().for_each(|warning| record_fault(repo, None, warning));
         result
     });
@@ -84,7 +85,7 @@ pub fn archive_pending(project: &Project) {
     }
 }
 
-fn archive_spooled(project: &Project) -> Result<()> {
+fn archive_spooled(project: &Project, pace: Pace) -> Result<()> {
     let mut tracker = Tracker::load(project);
     let mut taken = Vec::new();
     let mut has_newer_format = false;
@@ -99,13 +100,14 @@ fn archive_spooled(project: &Project) -> Result<()> {
             }
         }
     }
-    tracker.save()?;
-    taken.iter().try_for_each(|path| files::remove(path).map(drop))?;
-
     let needs_runs = [Module::Library, Module::Cluster, Module::Gepa]
         .into_iter()
         .any(|it| project.config.is_on(it));
-    let due = tracker.due();
+    // A project that keeps no runs has nothing to postpone, and so makes no backups.
+    let due = tracker.due(if needs_runs { pace } else { Pace::AtOnce });
+    tracker.save()?;
+    taken.iter().try_for_each(|path| files::remove(path).map(drop))?;
+
     if !due.is_empty() && needs_runs {
         let imported = archive::archive(project, &due)?;
         imported.errors.into_iter().for_each(|error| project.warn(error));

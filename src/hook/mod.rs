@@ -9,6 +9,7 @@
 //! it was given.
 
 mod archiving;
+mod backup;
 mod gating;
 mod guard;
 mod ledger;
@@ -16,6 +17,7 @@ mod redaction;
 mod respond;
 mod session;
 mod spool;
+mod tracked;
 mod tracker;
 mod triggers;
 
@@ -27,11 +29,13 @@ use serde_json::Value;
 
 pub use archiving::archive_pending;
 pub use guard::refuse_if_unattended;
+pub use tracked::Pace;
 
 use crate::base::git::Repo;
 use crate::base::{Context, Error, Result, text};
 use crate::hosts::HookHost;
 use crate::hosts::hook::{Event, Reply};
+use crate::knowledge::search;
 use crate::store::config;
 use crate::store::hook_log::{record_fault, record_firing};
 use crate::store::project::Project;
@@ -155,6 +159,7 @@ impl Call<'_> {
         }
 
         let location = repo.location();
+        let index_mark = search::mark_of_unfinished_index(repo);
         let is_urgent = events.iter().any(Event::is_urgent);
         let answered =
             reply_by(self.deadline, project, host, events).and_then(|(reply, events)| {
@@ -169,7 +174,7 @@ impl Call<'_> {
                 }
                 Ok(())
             });
-        if is_urgent {
+        if is_urgent || index_mark.exists() {
             archiving::detach(&location.root)?;
         }
         answered
@@ -212,6 +217,7 @@ fn reply_by(
     host: HookHost,
     mut events: Vec<Event>,
 ) -> Result<(Reply, Vec<Event>)> {
+    project.is_in_hook = true;
     let gating = Arc::new(OnceLock::new());
     let (sender, receiver) = mpsc::channel();
     let gate_began = Arc::clone(&gating);

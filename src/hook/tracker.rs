@@ -8,14 +8,15 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
-use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
+use jiff::Timestamp;
 use serde_json::Value;
 
+use super::backup::{self, Backup};
 use super::ledger::{self, Ledger};
 use super::redaction;
 use super::session::{self, Session};
 use super::spool::Spooled;
+use super::tracked::{ABANDONED, Pace, Progress, State, Tracked};
 use crate::base::git::Repo;
 use crate::base::{Context, Result, files, hash};
 use crate::hosts::HookHost;
@@ -25,67 +26,19 @@ use crate::store::project::Project;
 
 const RUNS: &str = "runs";
 const LOGS: &str = "logs";
-/// How long a run may go without a hook event or a change to its transcript before it is archived
-/// as it stands.
-const IDLE: SignedDuration = SignedDuration::from_mins(30);
-/// How long a run may go without a hook event or a change to its transcript before it is archived
-/// for the last time and no longer tracked.
-const ABANDONED: SignedDuration = SignedDuration::from_hours(24);
-
-/// One run that hooks have reported, and how far its archiving has got.
-#[derive(Serialize, Deserialize)]
-pub struct Tracked {
-    host: HookHost,
-    session: String,
-    run: Reported,
-    /// The time of the run's latest event.
-    #[serde(rename = "heard")]
-    last_event: Timestamp,
-    state: State,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum State {
-    /// The run is going on, and nothing has to be archived yet.
-    AtWork,
-    /// The run has paused or stopped, and has to be archived.
-    Due,
-    /// The run is archived. It will be read once more, since hosts write how a sub-agent ended only
-    /// after its stop event.
-    Archived,
-    /// The run has to be archived once more, and is then no longer tracked.
-    DueForTheLastTime,
-}
 
 /// All the tracked runs of a clone, by the paths of their files.
 pub struct Tracker<'p> {
     project: &'p Project,
     runs: BTreeMap<PathBuf, Tracked>,
-}
-
-impl Tracked {
-    /// Returns whether and how a tracked run has to be archived now. A run that has long shown no
-    /// activity is due even though no event has ended it.
-    fn current_state(&self) -> State {
-        let files = [&self.run.transcript, &self.run.log].into_iter().flatten();
-        let last = files.filter_map(|path| state::modified(path)).fold(self.last_event, Ord::max);
-        match (self.state, state::age(last)) {
-            (_, silence) if silence > ABANDONED => State::DueForTheLastTime,
-            (State::AtWork, silence) if silence > IDLE => State::Due,
-            (state, _) => state,
-        }
-    }
-
-    fn is_due(&self) -> bool {
-        matches!(self.current_state(), State::Due | State::DueForTheLastTime)
-    }
+    /// The runs that are being archived, each with the size of its files before they were read.
+    archiving: BTreeMap<PathBuf, u64>,
 }
 
 /// Tells whether any tracked run waits to be archived, which can happen without a new event.
-pub fn any_due(repo: &Repo) -> bool {
+pub fn any_due(repo: &Repo, pace: Pace) -> bool {
     let is_due = |path: &PathBuf| {
-        state::read::<Tracked>(path).map_or(true, |it| it.is_some_and(|it| it.is_due()))
+        state::read::<Tracked>(path).map_or(true, |it| it.is_some_and(|it| it.is_due(pace)))
     };
     state::list(&state::folder(repo, RUNS)).iter().any(is_due)
 }
@@ -98,7 +51,8 @@ impl<'p> Tracker<'p> {
             Some((path, tracked??))
         };
         let files = state::list(&state::folder(&project.repo, RUNS));
-        Self { project, runs: files.into_iter().filter_map(read).collect() }
+        let runs = files.into_iter().filter_map(read).collect();
+        Self { project, runs, archiving: BTreeMap::new() }
     }
 
     /// Updates the tracked runs with one spooled event.
@@ -150,36 +104,53 @@ impl<'p> Tracker<'p> {
         self.runs.iter().try_for_each(|(path, tracked)| state::write(path, tracked))
     }
 
-    /// Returns the runs that have to be archived now.
-    pub fn due(&mut self) -> Vec<Reported> {
+    /// Returns the runs to archive now. Any other run that is due is postponed.
+    pub fn due(&mut self, pace: Pace) -> Vec<Reported> {
+        let repo = &self.project.repo;
         self.runs.values_mut().for_each(|tracked| tracked.state = tracked.current_state());
-        let due = self.runs.values().filter(|tracked| tracked.is_due());
-        let location = self.project.repo.location();
-        let report = |it: &Tracked| {
-            let is_over = it.run.is_over || it.state == State::DueForTheLastTime;
-            Ledger::complete(&location, it.host, Reported { is_over, ..it.run.clone() })
-        };
-        due.map(report).collect()
+        let mut reports = Vec::new();
+        for (path, tracked) in self.runs.iter_mut().filter(|(_, it)| it.is_due(Pace::AtOnce)) {
+            let backup = Backup::of(repo, tracked);
+            let back_up = || backup.as_ref().is_none_or(|it| it.extend().is_ok());
+            if pace == Pace::Amortised && tracked.can_wait() && back_up() {
+                tracked.progress.postponed.get_or_insert_with(Timestamp::now);
+                continue;
+            }
+            self.archiving.insert(path.clone(), tracked.bytes());
+            let report = Reported { is_over: tracked.is_over(), ..tracked.run.clone() };
+            let report = Ledger::complete(&repo.location(), tracked.host, report);
+            if let Some(backup) = backup.filter(Backup::is_needed) {
+                reports.push(Reported { backup: Some(backup.path), ..report.clone() });
+            }
+            reports.push(report);
+        }
+        reports
     }
 
     /// Records that the runs from [`Self::due`] are archived, redacts those that are over, and
     /// removes the files that are no longer needed.
     pub fn mark_archived(mut self) -> Result<()> {
-        for tracked in self.runs.values_mut() {
-            let is_over = tracked.state == State::Due && tracked.run.is_over;
-            if is_over || tracked.state == State::DueForTheLastTime {
-                let session = Session::of(&self.project.repo, tracked.host, &tracked.session);
+        let repo = &self.project.repo;
+        for (path, archived_bytes) in std::mem::take(&mut self.archiving) {
+            let Some(tracked) = self.runs.get_mut(&path) else { continue };
+            if let Some(backup) = Backup::of(repo, tracked) {
+                files::remove(&backup.path)?;
+            }
+            if tracked.is_over() {
+                let session = Session::of(repo, tracked.host, &tracked.session);
                 self.project.or_warn(redaction::redact(self.project, &session, &mut tracked.run));
             }
+            tracked.progress = Progress { archived_bytes, postponed: None };
+            if tracked.state == State::Due {
+                tracked.state = State::Archived;
+            }
         }
-        self.set_state(State::Archived, |it| it.state == State::Due);
         for (path, _) in self.runs.extract_if(.., |_, it| it.state == State::DueForTheLastTime) {
             files::remove(&path)?;
         }
         // Logs, sessions and ledgers stay until they are abandoned, since a resumed conversation
         // may need them.
-        let repo = &self.project.repo;
-        let leftovers = [LOGS, session::FOLDER, ledger::FOLDER]
+        let leftovers = [LOGS, session::FOLDER, ledger::FOLDER, backup::FOLDER]
             .map(|name| state::list(&state::folder(repo, name)));
         for path in leftovers.concat() {
             let parts = state::list(&path).into_iter().chain([path.clone()]);
@@ -221,14 +192,15 @@ impl<'p> Tracker<'p> {
         run.log = logs.reduce(|by_file, by_id| if by_file.exists() { by_file } else { by_id });
         let path = state::folder(&self.project.repo, RUNS).join(state::name_for(host, &id));
         run.id = Some(id);
-        let mut known = self.runs.remove(&path).map(|tracked| tracked.run).unwrap_or_default();
+        let (mut known, progress) =
+            self.runs.remove(&path).map(|it| (it.run, it.progress)).unwrap_or_default();
         if !run.log.as_ref().is_some_and(|log| log.exists()) {
             run.log = known.log.take().filter(|log| log.exists()).or(run.log);
         }
         known.update(run);
         self.runs.insert(
             path,
-            Tracked { host, session: session.to_owned(), run: known, last_event, state },
+            Tracked { host, session: session.to_owned(), run: known, last_event, state, progress },
         );
     }
 

@@ -37,7 +37,7 @@ impl Caller {
         let user = self.user.as_deref();
         match Project::open(Path::new(".")).map(|it| it.used_by(user, self.trust)) {
             Ok(project) => {
-                hook::archive_pending(&project);
+                hook::archive_pending(&project, hook::Pace::before(tool.reads_runs));
                 let result = (tool.call)(arguments, &Call { project: &project, user });
                 Reply::new(result, project.take_warnings(), &project.redactor())
             }

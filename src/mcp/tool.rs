@@ -15,6 +15,8 @@ use crate::store::project::Project;
 pub trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
     const EFFECT: Effect = Effect::Reads;
+    /// Whether the tool may read archived runs, so that every run that is due is archived first.
+    const READS_RUNS: bool = true;
 
     /// Runs the tool, and returns its result as a JSON object of limited size.
     fn call(self, call: &Call<'_>) -> Result<Value>;
@@ -42,6 +44,7 @@ pub struct Call<'a> {
 pub struct ToolEntry {
     pub name: &'static str,
     pub effect: Effect,
+    pub reads_runs: bool,
     /// Returns the tool's description and the JSON Schema of its arguments.
     pub describe: fn() -> (String, Map<String, Value>),
     pub call: fn(Value, &Call<'_>) -> Result<Value>,
@@ -49,7 +52,13 @@ pub struct ToolEntry {
 
 impl ToolEntry {
     pub const fn of<T: Tool>() -> Self {
-        Self { name: T::NAME, effect: T::EFFECT, describe: describe::<T>, call: call::<T> }
+        Self {
+            name: T::NAME,
+            effect: T::EFFECT,
+            reads_runs: T::READS_RUNS,
+            describe: describe::<T>,
+            call: call::<T>,
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::archive::{self, Direction};
 use crate::automation::publish;
 use crate::base::git::{Merge, Remote, Repo};
 use crate::base::{Error, Result, files};
+use crate::hook::{self, Pace};
 use crate::learning::gepa::MAX_WAITING_RULES;
 use crate::store::hook_log::state;
 use crate::store::project::Project;
@@ -36,6 +37,7 @@ pub(super) fn sync_if_due(project: &Project) -> Result<Option<Synced>> {
     }
     files::replace_private(&last_attempt, b"\n")?;
 
+    hook::archive_pending(project, Pace::AtOnce);
     // Nobody is there to agree to a first push.
     let direction = Direction::Both { agrees: &|_| false };
     if archive::sync(project, Some(&remote.name), &direction)?.withheld.is_some() {

@@ -1,5 +1,5 @@
-//! Syncs, mines and pushes review branches without a person, in the detached process that a hook
-//! starts for archiving. There is no daemon, and one process works at a time.
+//! Finishes the search index, syncs, mines and pushes review branches without a person, in the
+//! detached process that a hook starts. There is no daemon, and one process works at a time.
 //!
 //! Start with [`run`]. [`consent`] records that a person allows automatic syncs, [`exchange`] talks
 //! to the remote, and [`step`] reports each part's failure to `penta status` and `penta doctor`.
@@ -11,6 +11,8 @@ mod step;
 use crate::base::Result;
 use crate::base::files::Lock;
 use crate::base::git::Repo;
+use crate::hook::{self, Pace};
+use crate::knowledge::search;
 use crate::learning::{cluster, gepa};
 use crate::store::config::Module;
 use crate::store::hook_log::{self, state};
@@ -34,6 +36,9 @@ fn run_in_turn(repo: &Repo) -> Result<()> {
 
     // The project is opened afresh, so that it has no tenant, and `--trust` does not apply.
     let project = &Project::open(repo.root())?;
+    if search::mark_of_unfinished_index(repo).exists() {
+        Step::Index.run(repo, || search::finish_index(project).map(Some));
+    }
     let synced = Step::Sync.run(repo, || exchange::sync_if_due(project));
     let Some(base) = Base::look_up(repo, &project.config)? else { return Ok(()) };
     Step::Tidy.run(repo, || tidy(project, &base).map(Some));
@@ -41,7 +46,8 @@ fn run_in_turn(repo: &Repo) -> Result<()> {
         Step::Promote.run(repo, || cluster::offer_promotions(project).map(Some));
     }
     if project.config.is_on(Module::Gepa) && project.config.gepa.background {
-        Step::Mine.run(repo, || Ok(gepa::mine_if_due(project, &base)?.then_some(())));
+        let catch_up = || hook::archive_pending(project, Pace::AtOnce);
+        Step::Mine.run(repo, || Ok(gepa::mine_if_due(project, &base, catch_up)?.then_some(())));
     }
     if let Some(remote) = synced.and_then(|it| it.takes_branches) {
         Step::Push.run(repo, || exchange::push_branches(project, &remote).map(Some));

@@ -16,6 +16,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
+    Index,
     Sync,
     Tidy,
     Promote,
@@ -88,6 +89,7 @@ impl Step {
 
     fn name_and_command(self) -> (&'static str, &'static str) {
         match self {
+            Self::Index => ("indexing", "context main"),
             Self::Sync => ("syncing", "sync"),
             Self::Tidy => ("tidying", "review refresh"),
             Self::Promote => ("promoting", "cluster promote --due"),

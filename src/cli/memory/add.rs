@@ -57,7 +57,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let project = invocation.project()?;
+        let project = invocation.reading_runs(self.run.is_some()).project()?;
         let scope = cluster::writable_memory(project, self.agent.as_deref())?;
         let Self { mut text, tag: tags, pin: pinned, run, expires, supersedes, author, .. } = self;
         if text == "-" {

@@ -64,7 +64,7 @@ impl Repositories {
     fn open(&self, invocation: &Invocation) -> WatchedRepos {
         WatchedRepos::open(&self.folders, |folder| {
             Ok(Project::open(folder)?.used_by(None, invocation.trust))
-                .inspect(hook::archive_pending)
+                .inspect(|project| hook::archive_pending(project, hook::Pace::AtOnce))
         })
     }
 }

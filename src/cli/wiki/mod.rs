@@ -26,6 +26,7 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let invocation = invocation.reading_runs(false);
         match self {
             Self::Init(args) => args.run(invocation),
             Self::Status(args) => args.run(invocation),

@@ -99,6 +99,13 @@ impl Note {
         Self::all_in(&file, &scope)
     }
 
+    /// Tells from a file's text, without parsing it, whether any of its notes can be pinned or
+    /// supersede another.
+    pub fn may_pin_or_supersede(text: &str) -> bool {
+        let text = text.to_lowercase();
+        PINNED_HEADINGS.iter().chain(&["pinned", "supersedes"]).any(|word| text.contains(word))
+    }
+
     /// Parses the notes in a file: one for each passage of a memory file, or else the whole file as
     /// one note.
     pub fn all_in(file: &Document, scope: &Scope) -> Result<Vec<Self>> {

@@ -77,20 +77,24 @@ pub(super) fn read(
     path: &str,
     kind: Kind,
 ) -> Result<Vec<Text<Entry>>> {
-    let clean = |text: &str| redactor.text(&text::visible(text)).to_string();
     let file = match kind {
         Kind::Memory => {
-            let cleaned = |note: Note| of_note(Note { text: clean(&note.text), ..note });
-            return Ok(Note::read(files, path)?.into_iter().map(cleaned).collect());
+            let notes = Note::read(files, path)?;
+            return Ok(notes.into_iter().map(|note| of_note(note, redactor)).collect());
         }
         Kind::Wiki => wiki::read(files, path)?,
         Kind::Skill => Document::read(files, path)?,
         Kind::Instructions | Kind::Agent | Kind::Docs => project_files::read(files, path)?,
     };
-    Ok(Vec::from_iter(file.map(|file| of_page(&file, kind, &clean))))
+    Ok(Vec::from_iter(file.map(|file| of_page(&file, kind, &|text| clean(text, redactor)))))
 }
 
-fn of_note(note: Note) -> Text<Entry> {
+fn clean(text: &str, redactor: &Redactor<'_>) -> String {
+    redactor.text(&text::visible(text)).to_string()
+}
+
+pub(super) fn of_note(note: Note, redactor: &Redactor<'_>) -> Text<Entry> {
+    let note = Note { text: clean(&note.text, redactor), ..note };
     let about = &note.about;
     let mut terms = TermCounts::default();
     terms.add(&note.text, 1.0);

@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use super::entry::{self, Entry, Page};
 use super::kind::Kind;
 use super::project_files;
+use super::stopgap::{self, FirstNotes};
 use crate::base::git::{Snapshot, Stamp, stamp_of};
 use crate::base::relevance::Query;
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory::{self, Note, NoteStatuses, Scope};
 use crate::knowledge::skill::{self, Skills};
 use crate::knowledge::wiki;
-use crate::store::cache::texts::{Collection, Match, Sources, Texts};
+use crate::store::cache::texts::{Collection, Match, Sources, Text, Texts};
 use crate::store::config::Module;
 use crate::store::project::Project;
 
@@ -24,7 +25,11 @@ pub struct Knowledge<'a> {
     /// The notes that are loaded whatever the query: those that are pinned, expire, cite a file or
     /// supersede another.
     pub flagged: Vec<Note>,
+    /// The function that reads a page from its file, if the index is not ready and so has no pages.
+    read_page: Option<&'a ReadFile<'a>>,
 }
+
+type ReadFile<'a> = dyn Fn(&str) -> Result<Vec<Text<Entry>>> + 'a;
 
 /// The two indexes of a work tree. They are apart so that a hook neither lists the repository's
 /// files nor waits while its documents are indexed.
@@ -40,7 +45,8 @@ enum Index {
 impl Knowledge<'_> {
     /// Brings the index of memory, the wiki and skills up to date with the work tree, and calls
     /// `work` with it. `work` is called again if the index turns out to be damaged. A file that
-    /// cannot be read gives a warning.
+    /// cannot be read gives a warning. A hook does not wait for a large update, and gets
+    /// [partial](Self::is_partial) knowledge instead.
     pub fn with<R>(
         project: &Project,
         files: &Snapshot<'_>,
@@ -57,6 +63,11 @@ impl Knowledge<'_> {
     ) -> Result<R> {
         Index::Search.with(project, files, work)
     }
+}
+
+/// Brings the index of contexts up to date, however long that takes.
+pub fn finish_index(project: &Project) -> Result<()> {
+    Knowledge::with(project, &project.files()?, |_| Ok(()))
 }
 
 impl Index {
@@ -101,8 +112,47 @@ impl Index {
         let settings = stamp_of((env!("CARGO_PKG_VERSION"), patterns));
         let index = if self == Self::Search { "texts" } else { "context" };
         let sources = Sources { index, files: stamps, settings, read: &read };
-        Texts::with(&project.repo, &sources, |texts| work(&Knowledge::new(project, files, texts)?))
+        let on_index = |texts: &Texts<Entry>| {
+            if self == Self::Context {
+                stopgap::mark_caught_up(&project.repo);
+            }
+            work(&Knowledge::new(project, files, texts)?)
+        };
+        if !project.is_in_hook {
+            return Texts::with(&project.repo, &sources, on_index);
+        }
+        let wait = stopgap::time_to_wait(&project.repo);
+        let answer = Texts::if_quick(&project.repo, &sources, wait, on_index)?;
+        answer.map_or_else(|| without_index(project, files, &sources, &work), Ok)
     }
+}
+
+/// Calls `work` with the notes that matter most, and has the index finished in the background.
+fn without_index<R>(
+    project: &Project,
+    files: &Snapshot<'_>,
+    all: &Sources<'_, Entry>,
+    work: impl Fn(&Knowledge<'_>) -> Result<R>,
+) -> Result<R> {
+    project.or_warn(stopgap::mark_behind(&project.repo));
+    let is_open_memory = |path: &str| {
+        path.starts_with(memory::FOLDER) && Scope::is_open(path, project.tenant.as_ref())
+    };
+    let mut memories: Vec<_> =
+        all.files.iter().filter(|it| is_open_memory(&it.0)).cloned().collect();
+    memories.sort();
+    let redactor = project.redactor();
+    let notes = FirstNotes::new(files, &redactor);
+    let read_notes = |path: &str| notes.read(path);
+    let read_page = |path: &str| {
+        let is_indexed = all.files.iter().any(|(known, _)| known == path);
+        if is_indexed { (all.read)(path) } else { Ok(Vec::new()) }
+    };
+    let sources =
+        Sources { index: all.index, files: memories, settings: all.settings, read: &read_notes };
+    Texts::in_memory(&sources, |texts| {
+        work(&Knowledge { read_page: Some(&read_page), ..Knowledge::new(project, files, texts)? })
+    })
 }
 
 /// Takes the skills, wiki pages and notes out of `others`, so that no file is found twice. They are
@@ -141,7 +191,14 @@ impl<'a> Knowledge<'a> {
         let collections =
             texts.collections()?.into_iter().filter(|collection| is_open(&collection.name));
         let flagged = notes(texts.flagged()?).filter(|note| is_open(&note.path)).collect();
-        Ok(Self { texts, files, collections: collections.map(with_kind).collect(), flagged })
+        let collections = collections.map(with_kind).collect();
+        Ok(Self { texts, files, collections, flagged, read_page: None })
+    }
+
+    /// Tells whether the index was not ready. No page can then be found by its words, and a large
+    /// memory lacks notes, though none that is pinned or supersedes another.
+    pub fn is_partial(&self) -> bool {
+        self.read_page.is_some()
     }
 
     /// Returns the means to work out the status of any indexed note.
@@ -161,7 +218,11 @@ impl<'a> Knowledge<'a> {
     }
 
     pub fn page(&self, path: &str) -> Result<Option<Page>> {
-        Ok(self.texts.named(path)?.into_iter().find_map(|entry| match entry {
+        let entries = match self.read_page {
+            Some(read) => read(path).unwrap_or_default().into_iter().map(|it| it.data).collect(),
+            None => self.texts.named(path)?,
+        };
+        Ok(entries.into_iter().find_map(|entry| match entry {
             Entry::Page(page) => Some(page),
             Entry::Note(_) => None,
         }))

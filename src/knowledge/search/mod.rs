@@ -2,18 +2,21 @@
 //! the work tree now.
 //!
 //! [`entry`] turns each file into entries of the search index, and [`knowledge`] keeps that index
-//! current and limits it to what one tenant may see.
+//! current and limits it to what one tenant may see. [`stopgap`] serves hooks while the index is
+//! being built.
 
 mod entry;
 mod kind;
 mod knowledge;
 mod project_files;
+mod stopgap;
 
 use serde::Serialize;
 
 pub use entry::{Entry, Page};
 pub use kind::Kind;
-pub use knowledge::Knowledge;
+pub use knowledge::{Knowledge, finish_index};
+pub use stopgap::mark_of_unfinished_index;
 
 use crate::base::relevance::Query;
 use crate::base::{Error, Result, text};

@@ -193,6 +193,7 @@ impl Builder<'_> {
                 self.offer_wiki(knowledge, &mut offers)?;
             }
             self.offer_shared_skills(knowledge, &mut offers)?;
+            offers.offered.extend(notes::notice_of_gaps(knowledge));
             Ok(offers)
         })?;
         delivered.set_aside(&mut offers);

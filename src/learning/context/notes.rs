@@ -251,6 +251,13 @@ impl Selection<'_> {
     }
 }
 
+/// Tells an agent what its context may lack, if the search index was not ready.
+pub(super) fn notice_of_gaps(knowledge: &Knowledge<'_>) -> Option<Item> {
+    let text = "The search index is being built, so the wiki and some notes may be missing here. \
+                `penta search WORDS` finds them.";
+    knowledge.is_partial().then(|| Item::new(Section::Relay, "index", text, "it is being built"))
+}
+
 fn key(note: &Note) -> (String, usize) {
     (note.path.clone(), note.line)
 }

@@ -24,12 +24,11 @@ const SEEN_FILE: &str = "seen-suggestions.json";
 type Seen = BTreeMap<String, String>;
 
 /// Mines the archive if that is due and a place is free, and makes a review branch for each of the
-/// best new suggestions. Returns whether it mined.
-pub fn mine_if_due(project: &Project, base: &Base) -> Result<bool> {
+/// best new suggestions. Returns whether it mined. `before_mining` is called only if it mines.
+pub fn mine_if_due(project: &Project, base: &Base, before_mining: impl FnOnce()) -> Result<bool> {
     let mut suggestions = Suggestions::open(project)?;
     let seen = remember(project, &suggestions)?;
-    let due = Due::now(project)?;
-    if !due.is_due_in_background(project) {
+    if !Due::now(project)?.is_due_in_background(project) {
         return Ok(false);
     }
     let free = MAX_WAITING_RULES.saturating_sub(waiting_rules(project, base)?);
@@ -37,6 +36,8 @@ pub fn mine_if_due(project: &Project, base: &Base) -> Result<bool> {
     if to_write == 0 {
         return Ok(false);
     }
+    before_mining();
+    let due = Due::now(project)?;
     // The count starts again first, so that mining which fails is not repeated after every turn.
     due.reset(project, false)?;
     suggestions.count_as_rejected(seen)?;

@@ -30,6 +30,7 @@ pub struct Search {
 
 impl Tool for Search {
     const NAME: &str = "search";
+    const READS_RUNS: bool = false;
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let limit = self.limit.unwrap_or(DEFAULT_HITS);

@@ -21,6 +21,7 @@ pub struct List {
 
 impl Tool for List {
     const NAME: &str = "wiki_list";
+    const READS_RUNS: bool = false;
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         reply::list("pages", &wiki::status(project)?.pages, self.offset, project)
@@ -40,6 +41,7 @@ pub struct Show {
 
 impl Tool for Show {
     const NAME: &str = "wiki_show";
+    const READS_RUNS: bool = false;
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let page = wiki::show(project, &self.page)?;

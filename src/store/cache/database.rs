@@ -3,6 +3,7 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rusqlite::{Connection, Params};
 use serde::de::DeserializeOwned;
@@ -24,17 +25,28 @@ impl Database {
     /// database in memory. Only an error that also happens in memory is returned.
     pub fn with<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
         let copy = self.copy_for_dry_run();
-        copy.as_ref().unwrap_or(self).on_disk(&work).or_else(|_| in_memory(&work))
+        let database = copy.as_ref().unwrap_or(self);
+        database.lock().and_then(|lock| database.on_disk(lock, &work)).or_else(|_| in_memory(&work))
     }
 
-    fn on_disk<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
+    /// Does what [`Self::with`] does, but returns `None` if another process is still using the
+    /// database after `wait`. It is not for dry runs.
+    pub fn unless_busy<T>(
+        &self,
+        wait: Duration,
+        work: impl Fn(Connection) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let Ok(lock) = Lock::within(&self.lock_path(), wait) else { return Ok(None) };
+        self.on_disk(lock, &work).or_else(|_| in_memory(&work)).map(Some)
+    }
+
+    fn on_disk<T>(&self, _lock: Lock, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
         let path = self.path();
         let attempt = || {
             // SQLite would create the file readable by everyone.
             files::open_private(&path).could_not("create the cache")?;
             work(Connection::open(&path).could_not("open the cache")?)
         };
-        let _lock = self.lock()?;
         if !path.exists() {
             self.remove()?;
         }

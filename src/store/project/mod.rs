@@ -24,6 +24,8 @@ pub struct Project {
     /// A warning for each privacy setting in the work tree that a stricter one on the default
     /// branch overrules.
     pub overruled: Vec<Error>,
+    /// Whether a host is waiting for a hook's answer, which leaves no time to build a large index.
+    pub is_in_hook: bool,
     warnings: RefCell<Vec<Error>>,
 }
 
@@ -49,6 +51,7 @@ impl Project {
             trusts_settings: false,
             tenant: None,
             overruled: Vec::new(),
+            is_in_hook: false,
             warnings: RefCell::default(),
         })
     }

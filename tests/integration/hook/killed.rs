@@ -33,13 +33,17 @@ fn wait_for(repo: &Sandbox, path: &str) {
     assert!((0..6000).any(is_there), "{path} never came");
 }
 
-/// Locks the index of notes, as a process that builds it does. A hook that needs context then waits
-/// until the returned file is dropped.
-fn lock_the_index(repo: &Sandbox) -> File {
-    repo.write(".git/penta/context.lock", "");
-    let lock = File::open(repo.path(".git/penta/context.lock")).unwrap();
-    lock.lock().unwrap();
-    lock
+const SETTINGS: &str = ".penta/config.md";
+
+/// Replaces the settings with a pipe that nobody writes to, so that a hook hangs when it reads them.
+fn stall_the_settings(repo: &Sandbox) {
+    std::fs::remove_file(repo.path(SETTINGS)).unwrap();
+    assert!(repo.command("mkfifo", &[SETTINGS]).status().unwrap().success());
+}
+
+fn restore_the_settings(repo: &Sandbox) {
+    std::fs::remove_file(repo.path(SETTINGS)).unwrap();
+    repo.git(&["checkout", SETTINGS]);
 }
 
 fn run_of_reader(repo: &Sandbox) -> Value {
@@ -51,12 +55,12 @@ fn a_start_that_is_killed_keeps_its_task_and_records_no_context() {
     let repo = with_notes_and_rules();
     let host = ClaudeSession { repo: &repo, session: "s" };
     host.delegate("reader", "Read the minutes");
-    let lock = lock_the_index(&repo);
+    stall_the_settings(&repo);
     let started = host.payload("SubagentStart", json!({"agent_id": "a", "agent_type": "reader"}));
     let hook = start(&repo, "claude-code", &started);
     wait_for(&repo, ".git/penta/hooks/fired/claude-code/SubagentStart");
     kill(hook);
-    drop(lock);
+    restore_the_settings(&repo);
 
     host.fire("SessionEnd", Value::Null);
     let run = run_of_reader(&repo);
@@ -66,7 +70,7 @@ fn a_start_that_is_killed_keeps_its_task_and_records_no_context() {
 #[test]
 fn a_hook_that_gives_up_by_itself_keeps_its_event_and_lets_cursor_go_on() {
     let repo = with_notes_and_rules();
-    let lock = lock_the_index(&repo);
+    stall_the_settings(&repo);
     let history = json!([{"role": "user", "content": "[agent: reader] Read"}]);
     let turn = json!({"hook_event_name": "pre_llm_call", "session_id": "c", "platform": "subagent",
         "is_first_turn": true, "user_message": "[agent: reader] Read", "conversation_history": history});
@@ -76,7 +80,7 @@ fn a_hook_that_gives_up_by_itself_keeps_its_event_and_lets_cursor_go_on() {
         .map(|hook| hook.wait_with_output().unwrap());
     assert!(String::from_utf8_lossy(&hermes.stderr).contains("gave no answer"));
     assert_eq!((&hermes.stdout[..], &cursor.stdout[..]), (&b""[..], &b"{}\n"[..]));
-    drop(lock);
+    restore_the_settings(&repo);
 
     repo.hook("hermes", &json!({"hook_event_name": "on_session_finalize", "session_id": "c"}));
     assert_eq!(run_of_reader(&repo)["given"], Value::Null);

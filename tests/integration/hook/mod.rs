@@ -9,6 +9,7 @@ mod gating;
 mod guard;
 #[cfg(unix)]
 mod killed;
+mod large_inputs;
 mod notes;
 mod other_hosts;
 mod outside_data;

@@ -34,6 +34,9 @@ pub struct Reported {
     pub user: Option<String>,
     pub started: Option<Timestamp>,
     pub transcript: Option<PathBuf>,
+    /// A copy to read in place of the transcript, which the host has deleted or rewritten.
+    #[serde(skip)]
+    pub backup: Option<PathBuf>,
     /// The file of logged hook payloads, for a host whose transcript is missing or lacks the
     /// results of tool calls.
     pub log: Option<PathBuf>,

@@ -9,16 +9,18 @@ mod rank;
 mod update;
 
 use std::marker::PhantomData;
+use std::time::Duration;
 
 use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::database::{Database, each_row, json_rows};
+use super::database::{Database, each_row, in_memory, json_rows};
 use crate::base::git::{Repo, Stamp};
 use crate::base::relevance::TermCounts;
 use crate::base::{Error, Result};
 pub use rank::Match;
+use update::Update;
 
 /// The version of the search index. Raise it when the tables, the terms, or what is stored for a
 /// text change.
@@ -72,12 +74,40 @@ impl<T: Serialize + DeserializeOwned> Texts<T> {
         sources: &Sources<'_, T>,
         work: impl Fn(&Self) -> Result<R>,
     ) -> Result<R> {
-        Database { folder: repo.work_tree_dir(), name: sources.index, layout: LAYOUT }.with(
-            |mut db| {
-                update::catch_up(&mut db, sources)?;
-                work(&Self { db, data: PhantomData })
-            },
-        )
+        database(repo, sources).with(|db| Self::updated(db, sources, &work))
+    }
+
+    /// Does what [`Self::with`] does if that is quick. Returns `None` if many files are out of date,
+    /// or if another process keeps the index busy for longer than `wait`.
+    pub fn if_quick<R>(
+        repo: &Repo,
+        sources: &Sources<'_, T>,
+        wait: Duration,
+        work: impl Fn(&Self) -> Result<R>,
+    ) -> Result<Option<R>> {
+        let if_little = |db: Connection| {
+            let update = Update::plan(&db, sources)?;
+            if !update.is_small(repo.root()) {
+                return Ok(None);
+            }
+            update.apply(&db)?;
+            work(&Self { db, data: PhantomData }).map(Some)
+        };
+        Ok(database(repo, sources).unless_busy(wait, if_little)?.flatten())
+    }
+
+    /// Indexes the files in memory, and runs `work` on that index. The index on disk is not used.
+    pub fn in_memory<R>(sources: &Sources<'_, T>, work: impl Fn(&Self) -> Result<R>) -> Result<R> {
+        in_memory(|db| Self::updated(db, sources, &work))
+    }
+
+    fn updated<R>(
+        db: Connection,
+        sources: &Sources<'_, T>,
+        work: impl Fn(&Self) -> Result<R>,
+    ) -> Result<R> {
+        Update::plan(&db, sources)?.apply(&db)?;
+        work(&Self { db, data: PhantomData })
     }
 
     /// Lists the collections that have at least one text.
@@ -114,4 +144,8 @@ impl<T: Serialize + DeserializeOwned> Texts<T> {
         let sql = "SELECT data FROM texts WHERE collection = ?1 ORDER BY precedence DESC, name";
         each_row(&self.db, sql, [collection.number], visit)
     }
+}
+
+fn database<T>(repo: &Repo, sources: &Sources<'_, T>) -> Database {
+    Database { folder: repo.work_tree_dir(), name: sources.index, layout: LAYOUT }
 }

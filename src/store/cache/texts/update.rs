@@ -1,6 +1,9 @@
-//! Brings the search index up to date with the files, in one transaction.
+//! Brings the search index up to date with the files. No search sees a part of an update, since each
+//! first finishes what an earlier process has left.
 
 use std::collections::HashMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, params};
 use serde::Serialize;
@@ -23,40 +26,90 @@ const SCHEMA: &str = "
     CREATE INDEX IF NOT EXISTS by_collection ON texts (collection, precedence DESC, name, length);
     CREATE INDEX IF NOT EXISTS flagged ON texts (precedence DESC, name) WHERE flagged;
     CREATE TABLE IF NOT EXISTS postings (term TEXT, text INTEGER, collection INTEGER, count REAL,
-        length REAL, tiebreak INTEGER, PRIMARY KEY (term, text)) WITHOUT ROWID;
-    PRAGMA secure_delete = ON;";
+        length REAL, tiebreak INTEGER, PRIMARY KEY (term, text)) WITHOUT ROWID;";
+/// The settings for writing. Each text adds postings all over their table, so a cache of up to 64 MB
+/// saves writing the same pages again and again.
+const PRAGMAS: &str = "PRAGMA secure_delete = ON; PRAGMA cache_size = -65536;";
 const TOTALS: &str = "UPDATE collections SET (texts, length) =
-    (SELECT count(*), total(length) FROM texts WHERE collection = collections.number); DELETE FROM summary";
+    (SELECT count(*), total(length) FROM texts WHERE collection = collections.number)";
 const WRITE: &str = "update the search index";
+/// The most bytes of files in an update that counts as small. Indexing them takes about half a
+/// second.
+const SMALL_UPDATE: u64 = 1 << 20;
+/// How many bytes each file counts for besides its content, since even removing one takes time.
+const BYTES_PER_FILE: u64 = 1 << 10;
+/// How often a long update commits, so that a process which is killed keeps most of its work.
+const COMMIT_EVERY: Duration = Duration::from_secs(1);
 
-pub fn catch_up<T: Serialize>(db: &mut Connection, sources: &Sources<'_, T>) -> Result<()> {
-    let stamp = |stamp: Stamp| stamp.map(|stamp| stamp ^ sources.settings);
-    let overall = sources.files.iter().try_fold(sources.settings, |sum, (path, stamp)| {
-        Some(sum.wrapping_add(stamp_of((path, (*stamp)?))))
-    });
-    let known = db.query_row("SELECT stamp FROM summary", [], |row| row.get(0)).unwrap_or(None);
-    if overall.is_some() && overall == known {
-        return Ok(());
-    }
-    let db = db.transaction().could_not(WRITE)?;
-    db.execute_batch(SCHEMA).could_not(WRITE)?;
-    let mut gone = indexed(&db).could_not(WRITE)?;
-    for (path, now) in &sources.files {
-        if gone.remove(path).is_some_and(|then| then.is_some() && then == stamp(*now)) {
-            continue;
+/// What has to be done to bring the search index up to date.
+pub struct Update<'a, T> {
+    sources: &'a Sources<'a, T>,
+    /// The stamp of all the files together, which the index stores once it is complete.
+    overall: Stamp,
+    is_needed: bool,
+    /// The files that are new or changed, each with the stamp to store for it.
+    outdated: Vec<(&'a str, Stamp)>,
+    gone: Vec<String>,
+}
+
+impl<'a, T: Serialize> Update<'a, T> {
+    pub fn plan(db: &Connection, sources: &'a Sources<'a, T>) -> Result<Self> {
+        let overall = sources.files.iter().try_fold(sources.settings, |sum, (path, stamp)| {
+            Some(sum.wrapping_add(stamp_of((path, (*stamp)?))))
+        });
+        let known = db.query_row("SELECT stamp FROM summary", [], |row| row.get(0)).unwrap_or(None);
+        let is_needed = overall.is_none() || overall != known;
+        let mut update =
+            Self { sources, overall, is_needed, outdated: Vec::new(), gone: Vec::new() };
+        if is_needed {
+            db.execute_batch(&format!("{PRAGMAS} BEGIN; {SCHEMA} COMMIT;")).could_not(WRITE)?;
+            let mut indexed = indexed(db).could_not(WRITE)?;
+            for (path, stamp) in &sources.files {
+                let now = stamp.map(|stamp| stamp ^ sources.settings);
+                if indexed.remove(path) != Some(now) || now.is_none() {
+                    update.outdated.push((path.as_str(), now));
+                }
+            }
+            update.gone.extend(indexed.into_keys());
         }
-        remove(&db, path).could_not(WRITE)?;
-        let texts = (sources.read)(path);
-        let row = params![path, stamp(*now), texts.as_ref().err().map(json).transpose()?];
-        execute(&db, "INSERT INTO files VALUES (?1, ?2, ?3)", row).could_not(WRITE)?;
-        for text in texts.unwrap_or_default() {
-            add(&db, path, &text)?;
-        }
+        Ok(update)
     }
-    gone.keys().try_for_each(|path| remove(&db, path)).could_not(WRITE)?;
-    db.execute_batch(TOTALS).could_not(WRITE)?;
-    execute(&db, "INSERT INTO summary VALUES (?1)", [overall]).could_not(WRITE)?;
-    db.commit().could_not(WRITE)
+
+    /// Tells whether the update is small enough to be made while a host waits. `root` is the folder
+    /// that the files' paths start from.
+    pub fn is_small(&self, root: &Path) -> bool {
+        let size = |path: &str| root.join(path).metadata().map_or(0, |file| file.len());
+        let sizes = self.outdated.iter().map(|(path, _)| size(path));
+        let mut total = 0;
+        sizes.chain(self.gone.iter().map(|_| 0)).all(|size| {
+            total += size + BYTES_PER_FILE;
+            total <= SMALL_UPDATE
+        })
+    }
+
+    pub fn apply(self, db: &Connection) -> Result<()> {
+        if !self.is_needed {
+            return Ok(());
+        }
+        // An index without a summary is unfinished, so the next process goes on with it.
+        db.execute_batch("BEGIN; DELETE FROM summary").could_not(WRITE)?;
+        self.gone.iter().try_for_each(|path| remove(db, path)).could_not(WRITE)?;
+        let mut last_commit = Instant::now();
+        for &(path, stamp) in &self.outdated {
+            remove(db, path).could_not(WRITE)?;
+            let texts = (self.sources.read)(path);
+            let row = params![path, stamp, texts.as_ref().err().map(json).transpose()?];
+            execute(db, "INSERT INTO files VALUES (?1, ?2, ?3)", row).could_not(WRITE)?;
+            texts.unwrap_or_default().iter().try_for_each(|text| add(db, path, text))?;
+            if last_commit.elapsed() > COMMIT_EVERY {
+                db.execute_batch("COMMIT; BEGIN").could_not(WRITE)?;
+                last_commit = Instant::now();
+            }
+        }
+        db.execute_batch(TOTALS).could_not(WRITE)?;
+        execute(db, "INSERT INTO summary VALUES (?1)", [self.overall]).could_not(WRITE)?;
+        db.execute_batch("COMMIT").could_not(WRITE)
+    }
 }
 
 fn indexed(db: &Connection) -> rusqlite::Result<HashMap<String, Stamp>> {

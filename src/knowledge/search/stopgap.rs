@@ -1,0 +1,81 @@
+//! Serves a hook while the index of contexts is too far out of date to catch up in time.
+//!
+//! The hook reads the notes that matter most from their files, and leaves a mark. The process in the
+//! background then finishes the index.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::entry::{self, Entry};
+use crate::base::git::{Repo, Snapshot};
+use crate::base::redact::Redactor;
+use crate::base::{Error, Result, dry_run, files, text};
+use crate::knowledge::memory::Note;
+use crate::store::cache::texts::Text;
+use crate::store::hook_log::{clear_fault, record_fault};
+
+/// How many notes are read without the index, besides those that are pinned or supersede another.
+/// Most memories are smaller than this, and so lose nothing.
+const MAX_OTHER_NOTES: usize = 300;
+/// How long a hook waits for another process that is using the index. That is enough for many hooks
+/// that start at once, and leaves time to do without the index.
+const MAX_WAIT: Duration = Duration::from_secs(2);
+
+/// Reads every note that is pinned or supersedes another, and a limited number of the others.
+pub(super) struct FirstNotes<'a> {
+    files: &'a Snapshot<'a>,
+    redactor: &'a Redactor<'a>,
+    room: Cell<usize>,
+}
+
+impl<'a> FirstNotes<'a> {
+    pub(super) fn new(files: &'a Snapshot<'a>, redactor: &'a Redactor<'a>) -> Self {
+        Self { files, redactor, room: Cell::new(MAX_OTHER_NOTES) }
+    }
+
+    pub(super) fn read(&self, path: &str) -> Result<Vec<Text<Entry>>> {
+        if self.room.get() == 0 {
+            let bytes = self.files.read(path)?.unwrap_or_default();
+            if !Note::may_pin_or_supersede(&text::decode(&bytes)) {
+                return Ok(Vec::new());
+            }
+        }
+        let mut notes = Note::read(self.files, path)?;
+        notes.retain(|it| it.about.pinned || !it.about.supersedes.is_empty() || self.take_room());
+        Ok(notes.into_iter().map(|note| entry::of_note(note, self.redactor)).collect())
+    }
+
+    fn take_room(&self) -> bool {
+        self.room.replace(self.room.get().saturating_sub(1)) > 0
+    }
+}
+
+/// Returns the path of the file that exists from when a hook has had to do without this work tree's
+/// index, until that index is finished.
+pub fn mark_of_unfinished_index(repo: &Repo) -> PathBuf {
+    repo.work_tree_dir().join("context.unfinished")
+}
+
+/// Returns how long a hook should wait if the index is busy. It does not wait for a build that is
+/// known to be long.
+pub(super) fn time_to_wait(repo: &Repo) -> Duration {
+    if mark_of_unfinished_index(repo).exists() { Duration::ZERO } else { MAX_WAIT }
+}
+
+/// Records that a hook does without the index, for the background process and for `penta status`.
+pub(super) fn mark_behind(repo: &Repo) -> Result<()> {
+    record_fault(repo, None, &fault());
+    files::replace_private(&mark_of_unfinished_index(repo), b"\n")
+}
+
+pub(super) fn mark_caught_up(repo: &Repo) {
+    if !dry_run::is_on() && files::remove(&mark_of_unfinished_index(repo)) == Ok(true) {
+        clear_fault(repo, &fault());
+    }
+}
+
+fn fault() -> Error {
+    Error::new("the search index is being built, so hooks leave out the wiki and may miss notes")
+        .hint("it is finished in the background, or by `penta context main`")
+}
