@@ -250,7 +250,7 @@ fn prose_sentences(answer: &str) -> Vec<String> {
 /// Replaces each piece of code or quoted text in a line by the word `code`, and drops emphasis.
 fn without_quotations(line: &str) -> String {
     const QUOTES: [(char, char); 4] = [('`', '`'), ('"', '"'), ('“', '”'), ('「', '」')];
-    let (mut prose, mut closing) = (String::new(), None);
+    let (mut prose, mut closing) = (String::with_capacity(line.len()), None);
     for c in line.chars() {
         match (closing, QUOTES.iter().find(|(open, _)| *open == c)) {
             (Some(close), _) => closing = (c != close).then_some(close),
@@ -277,7 +277,10 @@ fn normalized(sentence: &str) -> String {
     ];
     let words = sentence.trim_start_matches(|c: char| !c.is_alphabetic()).trim_end();
     let lower = text::head(words, MAX_SENTENCE).to_lowercase();
-    CONTRACTIONS.iter().fold(lower, |text, (short, long)| text.replace(short, long))
+    let write_out = |text: String, &(short, long): &(&str, &str)| {
+        if text.contains(short) { text.replace(short, long) } else { text }
+    };
+    CONTRACTIONS.iter().fold(lower, write_out)
 }
 
 #[cfg(test)]
