@@ -376,3 +376,37 @@ fn a_denied_call_is_a_refusal_whatever_its_wording() {
     let run = imported([user("Go"), bash("1", "ls"), denied]);
     assert_eq!(step_summaries(&run)[1], "refusal: Not today");
 }
+
+#[test]
+fn rows_that_are_not_used_may_give_the_same_keys_any_shape() {
+    let unused = [
+        json!({"type": "system", "message": "Compacted", "uuid": 7, "isMeta": "yes"}),
+        json!({"type": "progress", "data": {"type": "mcp_progress", "agentId": 7, "message": "…"}}),
+        json!({"type": "progress", "data": [1, {"type": "bash_progress"}]}),
+        json!({"type": "attachment", "attachment": "a.png"}),
+        json!({"type": 7, "message": user("Stop")["message"]}),
+        json!({"message": user("Stop")["message"]}),
+    ];
+    let answer = with(says("Done"), json!({"data": "text", "forkedFrom": 7}));
+    let run = imported([user("Go")].into_iter().chain(unused).chain([answer]));
+    assert_eq!(run["task"], "Go");
+    assert_eq!(step_summaries(&run), ["final_answer: Done"]);
+}
+
+#[test]
+fn a_message_that_cannot_be_read_is_left_out_with_its_line_and_cause() {
+    let repo = Sandbox::empty();
+    let rows = [
+        user("Go"),
+        json!({"type": "user", "sessionId": "s"}),
+        with(user("Stop"), json!({"isMeta": "yes"})),
+        says("Done"),
+    ];
+    repo.write("../s.jsonl", lines(rows) + "{\"type\":\"user\",\"toolUseResult\":{\"a\":tru}}\n");
+    repo.penta(&["library", "import", "../s.jsonl"])
+        .ok()
+        .says("s.jsonl:2: the row has no `message`")
+        .says("s.jsonl:3: invalid type: string \"yes\", expected a boolean")
+        .says("s.jsonl:5: this is not valid JSON: expected ident at column 40");
+    assert_eq!(step_summaries(&only_run(&repo)), ["final_answer: Done"]);
+}

@@ -337,3 +337,13 @@ fn concatenated_rollouts_are_separate_runs_and_internal_sub_agents_are_skipped()
     let rows = [parent(), child(json!({})), helper].map(|meta| [meta, message("user", "Go")]);
     assert_eq!(Sandbox::empty().import(lines(rows.concat()))["added"], 2);
 }
+
+#[test]
+fn a_rollout_whose_keys_were_sorted_gives_the_same_run() {
+    let unused = entry("compacted", json!("any payload"));
+    let mut rows = [parent(), message("user", "Go"), unused, call("1"), output("1", "built")];
+    rows.iter_mut().for_each(Value::sort_all_objects);
+    let run = imported(rows);
+    assert_eq!(run["task"], "Go");
+    assert_eq!(step_summaries(&run), ["tool_call: shell", "tool_result: built"]);
+}

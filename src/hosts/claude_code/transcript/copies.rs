@@ -9,14 +9,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::Deserialize;
 
 use super::super::NAME;
+use super::rows::{Entry, Kind, Line};
 use crate::base::Result;
 use crate::base::trace::{AgentId, Header, Incoming, Steps};
 use crate::hosts::common::transcript::claims::RowId;
 use crate::hosts::common::transcript::input::{Input, Row};
-use crate::hosts::common::transcript::{Sink, content, warn_of_bad_row};
+use crate::hosts::common::transcript::{Sink, warn_of_bad_row};
 
 /// How many rows after a prompt are searched for the response to it.
 const LOOK_AHEAD: usize = 200;
@@ -29,29 +29,6 @@ enum CountsFor {
     Original(String),
     /// The row has been counted already, earlier in this transcript or for another session.
     Nobody,
-}
-
-/// The fields of a row that tell where it came from.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Provenance {
-    #[serde(rename = "type")]
-    kind: String,
-    uuid: Option<String>,
-    session_id: Option<String>,
-    #[serde(default, deserialize_with = "content::time")]
-    timestamp: Option<Timestamp>,
-    #[serde(default)]
-    is_sidechain: bool,
-    forked_from: Option<Fork>,
-    /// The session in which a copied response was requested.
-    request_session_id: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Fork {
-    session_id: Option<String>,
 }
 
 /// What the rows of one transcript have shown so far about its copied history.
@@ -82,22 +59,28 @@ impl Copies {
         Self { file_session: name.filter(|it| is_uuid(it)).map(str::to_owned), ..Self::default() }
     }
 
-    /// Calls `read` on each row that has not been counted yet, with the session that the row was
-    /// copied from if it is a copy. A row that cannot be read gives a warning.
+    /// Calls `read` on each row that has not been counted yet. A copied row is first given back to
+    /// the session that it was copied from. A row that cannot be read gives a warning.
     pub fn each_row(
         &mut self,
         input: &mut Input<'_>,
         sink: &mut dyn Sink,
-        mut read: impl FnMut(&Row, Option<&str>, &mut dyn Sink) -> Result<()>,
+        mut read: impl FnMut(Line<'_>, &Row, &mut dyn Sink),
     ) -> Result<()> {
         while let Some(row) = input.next_row()? {
-            let result = match self.counts_for(&row, input, sink)? {
-                CountsFor::ItsSession => read(&row, None, sink),
-                CountsFor::Original(session) => read(&row, Some(&session), sink),
-                CountsFor::Nobody => Ok(()),
+            let entry = row.parse::<Box<Entry<'_>>>().ok();
+            let counts_for = match &entry {
+                Some(entry) => self.counts_for(entry, &row, input, sink)?,
+                None => CountsFor::ItsSession,
             };
-            if let Err(error) = result {
-                warn_of_bad_row(error, sink);
+            match (counts_for, Line::of(entry, &row)) {
+                (CountsFor::Nobody, _) => {}
+                (_, Err(error)) => warn_of_bad_row(error, sink),
+                (CountsFor::ItsSession, Ok(line)) => read(line, &row, sink),
+                (CountsFor::Original(session), Ok(mut line)) => {
+                    line.copied_from(&session);
+                    read(line, &row, sink);
+                }
             }
         }
         Ok(())
@@ -106,12 +89,11 @@ impl Copies {
     /// Decides which session a row counts for. `rest` holds the rows that follow it.
     fn counts_for(
         &mut self,
+        fields: &Entry<'_>,
         row: &Row,
         rest: &mut Input<'_>,
         sink: &mut dyn Sink,
     ) -> Result<CountsFor> {
-        // The reader of the conversation reports a row that cannot be parsed.
-        let Ok(fields) = row.parse::<Provenance>() else { return Ok(CountsFor::ItsSession) };
         self.opened = self.opened.or(fields.timestamp);
         let (Some(session), Some(uuid)) = (&fields.session_id, &fields.uuid) else {
             return Ok(CountsFor::ItsSession);
@@ -120,16 +102,15 @@ impl Copies {
         if fields.is_sidechain && !self.has_conversation {
             return Ok(CountsFor::ItsSession);
         }
-        let is_message = matches!(fields.kind.as_str(), "user" | "assistant");
-        let is_main_message = is_message && !fields.is_sidechain;
-        if !is_message && !holds_a_step(row) {
+        let is_main_message = fields.is_message() && !fields.is_sidechain;
+        if !fields.is_message() && !fields.holds_a_step() {
             return Ok(CountsFor::ItsSession);
         }
         if self.seen.contains(uuid) {
             return Ok(CountsFor::Nobody);
         }
         if is_main_message {
-            self.original = self.original_of(&fields, row, rest)?.filter(|it| it != session);
+            self.original = self.original_of(fields, row, rest)?.filter(|it| it != session);
         }
         let is_foreign = self.file_session.as_ref().is_some_and(|own| own != session);
         let original = self.original.clone().or_else(|| is_foreign.then(|| session.clone()));
@@ -187,14 +168,14 @@ impl Copies {
     /// the response before it, and a prompt with the response after it.
     fn original_of(
         &mut self,
-        fields: &Provenance,
+        fields: &Entry<'_>,
         row: &Row,
         rest: &mut Input<'_>,
     ) -> Result<Option<String>> {
-        if let Some(session) = fields.forked_from.as_ref().and_then(|it| it.session_id.clone()) {
+        if let Some(session) = fields.forked_from.session_id.clone() {
             return Ok(Some(session));
         }
-        if fields.is_response(row) {
+        if is_response(fields) {
             let requested_in = &fields.request_session_id;
             self.has_own_response = requested_in.is_none() || *requested_in == fields.session_id;
             return Ok(requested_in.clone());
@@ -225,14 +206,9 @@ impl Copies {
     }
 }
 
-impl Provenance {
-    /// Tells whether a row is a model's response in the main conversation, and not a message that
-    /// Claude Code wrote in the model's place.
-    fn is_response(&self, row: &Row) -> bool {
-        self.kind == "assistant"
-            && !self.is_sidechain
-            && !row.text().contains(r#""model":"<synthetic>""#)
-    }
+/// Tells whether a row is a model's response in the main conversation.
+fn is_response(entry: &Entry<'_>) -> bool {
+    entry.kind == Kind::Assistant && !entry.is_sidechain && !entry.message.is_synthetic()
 }
 
 /// Returns the `requestSessionId` of the next response among the coming rows, if it has one.
@@ -240,20 +216,13 @@ fn session_of_next_response(rest: &mut Input<'_>) -> Result<Option<String>> {
     for ahead in 0..LOOK_AHEAD {
         let Some(row) = rest.peek(ahead)? else { break };
         if row.text().contains(r#""assistant""#)
-            && let Ok(fields) = row.parse::<Provenance>()
-            && fields.is_response(row)
+            && let Ok(fields) = row.parse::<Entry<'_>>()
+            && is_response(&fields)
         {
             return Ok(fields.request_session_id);
         }
     }
     Ok(None)
-}
-
-/// Tells whether a row that is no message holds a sub-agent's step or a queued prompt.
-fn holds_a_step(row: &Row) -> bool {
-    [r#""agent_progress""#, r#""skill_progress""#, r#""queued_command""#]
-        .iter()
-        .any(|kind| row.text().contains(kind))
 }
 
 pub fn is_uuid(text: &str) -> bool {

@@ -2,26 +2,23 @@
 //! each. A sub-agent's own transcript may not say what its type is or how it ended.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
+use regex::Regex;
 use serde_json::Value;
 
 use super::reports::Report;
-use super::rows::{Entry, Line, Progress, Role};
+use super::rows::{Entry, Kind, Line, Progress};
+use crate::base::text;
 use crate::base::trace::Ending;
 use crate::hosts::common::transcript::content::Block;
 use crate::hosts::common::transcript::input::Input;
 
-/// Each row that tells of a sub-agent has one of these texts.
-const TELLING_WORDS: [&str; 7] = [
-    "\"Agent\"",
-    "\"Task\"",
-    "\"Skill\"",
-    "\"SendMessage\"",
-    "gentId\"",
-    "\"local_agent\"",
-    "-notification>",
-];
+/// Each row that tells of a sub-agent matches this, so the other rows need not be parsed.
+static TELLING_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(r#""Agent"|"Task"|"Skill"|"SendMessage"|gentId"|"local_agent"|-notification>"#)
+});
 
 /// The calls with which a parent agent gave work to its sub-agents, in their order.
 #[derive(Default)]
@@ -51,10 +48,9 @@ impl Delegations {
         let mut found = Self::default();
         let Ok(mut input) = Input::open(parent) else { return found };
         while let Ok(Some(row)) = input.next_row() {
-            let has = |word: &str| row.text().contains(word);
-            if TELLING_WORDS.into_iter().any(has)
-                && !has("\"agent_progress\"")
-                && let Ok(line) = Line::parse(&row)
+            if TELLING_WORDS.is_match(row.text())
+                && !row.text().contains("\"agent_progress\"")
+                && let Ok(line) = Line::of(row.parse().ok(), &row)
             {
                 found.note(&line);
             }
@@ -111,7 +107,7 @@ impl Delegations {
                         reports.push(report);
                     }
                 }
-                Block::Text { text } if entry.role != Role::Assistant => {
+                Block::Text { text } if entry.kind != Kind::Assistant => {
                     reports
                         .extend(Report::in_notifications(text, entry.origin.turn_limit.is_some()));
                 }

@@ -21,9 +21,9 @@ use crate::hosts::common::transcript::input::Input;
 /// Finds the transcripts of the helper agents of each conversation.
 #[derive(Default)]
 pub struct Helpers {
-    /// The folder that was searched last for transcripts in the older layout, with its helpers by
-    /// session. It is cached because all the sessions of a project share that folder.
-    beside: Option<(PathBuf, HashMap<String, Vec<PathBuf>>)>,
+    /// The helpers, by session, of each folder that has been searched for transcripts in the older
+    /// layout. They are cached because all the sessions of a project share that folder.
+    beside: HashMap<PathBuf, HashMap<String, Vec<PathBuf>>>,
 }
 
 /// The parts of a transcript's row that tell whose it is, and what it cost.
@@ -69,10 +69,8 @@ impl Helpers {
     }
 
     fn beside(&mut self, file: &Path) -> &HashMap<String, Vec<PathBuf>> {
-        let folder = file.with_file_name(".");
-        self.beside.take_if(|(known, _)| *known != folder);
-        let search = || (folder.clone(), helpers_in(WalkDir::new(&folder).max_depth(1)));
-        &self.beside.get_or_insert_with(search).1
+        let folder = self.beside.entry(file.with_file_name("."));
+        folder.or_insert_with_key(|folder| helpers_in(WalkDir::new(folder).max_depth(1)))
     }
 }
 

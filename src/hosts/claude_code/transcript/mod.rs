@@ -3,15 +3,18 @@
 //! A sub-agent's rows are in `<session>/subagents/agent-<id>.jsonl`. In older versions they are in
 //! `agent-<id>.jsonl` beside the session, or among the session's own rows. [`rows`] parses a row,
 //! and [`thread`] builds the run of one agent, with [`messages`] for the user's side of it.
-//! [`delegations`] adds what the parent's rows know of a sub-agent, and [`partial`] builds a run from
-//! those alone. [`usage`] reads a request's tokens, and [`helpers`] adds those of the host's own
-//! agents. [`copies`] sets apart the history that a fork has copied.
+//! [`delegations`] adds what the parent's rows know of a sub-agent, and [`parents`] remembers it.
+//! [`partial`] builds a run from those rows alone, if [`own_files`] finds no transcript. [`usage`]
+//! reads a request's tokens, and [`helpers`] adds those of the host's own agents. [`copies`] sets
+//! apart the history that a fork has copied.
 
 mod copies;
 mod delegations;
 mod helpers;
 mod messages;
 pub mod names;
+mod own_files;
+mod parents;
 mod partial;
 mod questions;
 mod queue;
@@ -32,16 +35,17 @@ use copies::Copies;
 use delegations::Delegations;
 use helpers::Helpers;
 use messages::Sender;
+use own_files::OwnFiles;
+use parents::Parents;
 use partial::PartialRuns;
 use queue::Queue;
-use rows::{Entry, Line, Role};
+use rows::{Entry, Kind, Line};
 use thread::Thread;
 
 #[derive(Default)]
 pub struct ClaudeCode {
-    /// The parent transcript that was read last, if any, with its calls that started sub-agents. It
-    /// is cached because the files of one parent's sub-agents come one after another.
-    parent: Option<(PathBuf, Delegations)>,
+    parents: Parents,
+    own_files: OwnFiles,
     helpers: Helpers,
 }
 
@@ -57,16 +61,9 @@ impl Format for ClaudeCode {
     }
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
-        let mut file = File::new(input.path.clone());
+        let mut file = File::new(input.path.clone(), &mut self.own_files);
         let mut copies = Copies::in_file(input.path.as_deref());
-        copies.each_row(input, sink, |row, original, sink| {
-            let mut line = Line::parse(row)?;
-            if let Some(session) = original {
-                line.copied_from(session);
-            }
-            file.add(line, row, sink);
-            Ok(())
-        })?;
+        copies.each_row(input, sink, |line, row, sink| file.add(line, row, sink))?;
         let File { path, threads, delegations, partial_runs, agent, has_chained_child, .. } = file;
         if threads.is_empty() && !copies.has_any() {
             sink.skip(NO_CONVERSATION);
@@ -84,7 +81,7 @@ impl Format for ClaudeCode {
                 self.helpers.add_tokens(file, session, &mut thread.transcript, sink);
             }
             let parent = thread.parent_file().filter(|parent| Some(parent) != path.as_ref());
-            thread.finish(parent.map_or(&delegations, |parent| self.delegations_in(parent)), sink);
+            thread.finish(parent.map_or(&delegations, |it| self.parents.delegations_in(it)), sink);
         }
         let has_rows = |child: &str| has_chained_child || children.iter().any(|it| it == child);
         partial_runs.finish(has_rows, &delegations, sink);
@@ -93,21 +90,14 @@ impl Format for ClaudeCode {
     }
 }
 
-impl ClaudeCode {
-    fn delegations_in(&mut self, parent: PathBuf) -> &Delegations {
-        self.parent.take_if(|(known, _)| *known != parent);
-        &self.parent.get_or_insert_with(|| (parent.clone(), Delegations::read(&parent))).1
-    }
-}
-
 /// All that has been read of one transcript.
-struct File {
+struct File<'a> {
     path: Option<PathBuf>,
     threads: Vec<Thread>,
     /// The index in `threads` for each row's id.
     thread_of_row: HashMap<String, usize>,
     delegations: Delegations,
-    partial_runs: PartialRuns,
+    partial_runs: PartialRuns<'a>,
     queue: Queue,
     /// The agent that the session itself runs as, if it was started as one.
     agent: Option<AgentId>,
@@ -115,10 +105,10 @@ struct File {
     has_chained_child: bool,
 }
 
-impl File {
-    fn new(path: Option<PathBuf>) -> Self {
+impl<'a> File<'a> {
+    fn new(path: Option<PathBuf>, own_files: &'a mut OwnFiles) -> Self {
         Self {
-            partial_runs: PartialRuns::of(path.as_deref()),
+            partial_runs: PartialRuns::of(path.as_deref(), own_files),
             path,
             threads: Vec::new(),
             thread_of_row: HashMap::new(),
@@ -150,11 +140,11 @@ impl File {
         let at = self.thread_for(&entry, row.line);
         self.thread_of_row.extend(entry.uuid.clone().map(|uuid| (uuid, at)));
         let thread = &mut self.threads[at];
-        match entry.role {
+        match entry.kind {
             _ if entry.is_sidechain => {}
-            Role::Queued => self.queue.has_attachments = true,
-            Role::User => self.queue.forget_up_to(&entry.message.content.text()),
-            Role::Assistant => {
+            Kind::Attachment => self.queue.has_attachments = true,
+            Kind::User => self.queue.forget_up_to(&entry.message.content.text()),
+            _ => {
                 for text in self.queue.take_delivered() {
                     thread.add_message(&text, Sender::User);
                 }

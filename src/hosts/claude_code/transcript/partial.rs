@@ -8,21 +8,18 @@ use std::path::{Path, PathBuf};
 
 use super::delegations::{Delegation, Delegations};
 use super::messages::Sender;
+use super::own_files::OwnFiles;
 use super::reports::Report;
 use super::rows::Progress;
 use super::thread::Thread;
-use crate::base::text;
 use crate::base::trace::Ending;
 use crate::hosts::common::transcript::Sink;
 use crate::hosts::common::transcript::input::Row;
 
-/// The length of the shortest random ids that Claude Code gives sub-agents. A shorter id is hand-made,
-/// and may repeat in another session.
-const RANDOM_ID_LENGTH: usize = 7;
-
 /// The sub-agents that one parent's transcript tells of.
-pub struct PartialRuns {
+pub struct PartialRuns<'a> {
     parent: Option<PathBuf>,
+    own_files: &'a mut OwnFiles,
     runs: Vec<PartialRun>,
     /// The ids of the sub-agents whose own transcripts exist, and are read instead.
     with_own_file: HashSet<String>,
@@ -37,9 +34,10 @@ struct PartialRun {
     report: Option<Report>,
 }
 
-impl PartialRuns {
-    pub fn of(parent: Option<&Path>) -> Self {
-        Self { parent: parent.map(Path::to_owned), runs: Vec::new(), with_own_file: HashSet::new() }
+impl<'a> PartialRuns<'a> {
+    pub fn of(parent: Option<&Path>, own_files: &'a mut OwnFiles) -> Self {
+        let parent = parent.map(Path::to_owned);
+        Self { parent, own_files, runs: Vec::new(), with_own_file: HashSet::new() }
     }
 
     /// Adds the sub-agent's step that a `progress` row repeats.
@@ -98,7 +96,7 @@ impl PartialRuns {
         if !self.runs.iter().any(|run| run.child == child) {
             // The run's id needs the session's, and a follow-up alone does not tell the task.
             let session = delegation.session.as_deref().filter(|_| !delegation.is_follow_up)?;
-            if self.has_own_file(session, child) {
+            if self.parent.as_ref().is_some_and(|it| self.own_files.has(it, session, child)) {
                 self.with_own_file.insert(child.to_owned());
                 return None;
             }
@@ -110,22 +108,6 @@ impl PartialRuns {
             run.start_work(delegation);
         }
         Some(run)
-    }
-
-    /// Tells whether a sub-agent's transcript is in any of the places that Claude Code has used.
-    /// A fork's sub-agent may be in the folder of any session, since a fork need not name its parent.
-    fn has_own_file(&self, session: &str, child: &str) -> bool {
-        let Some(parent) = &self.parent else { return false };
-        let name = format!("agent-{}.jsonl", text::escape(child));
-        let sessions = [parent.with_extension(""), parent.with_file_name(text::escape(session))];
-        let is_in = |session: PathBuf| session.join("subagents").join(&name).is_file();
-        let is_in_another_session = || {
-            let entries = parent.with_file_name(".").read_dir().into_iter().flatten().flatten();
-            entries.map(|it| it.path()).filter(|it| it.extension().is_none()).any(&is_in)
-        };
-        parent.with_file_name(&name).is_file()
-            || sessions.into_iter().any(&is_in)
-            || (child.len() >= RANDOM_ID_LENGTH && is_in_another_session())
     }
 }
 

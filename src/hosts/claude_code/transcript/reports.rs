@@ -1,12 +1,16 @@
 //! Parses what a parent's transcript says of a sub-agent: in the result of a call, or in the
 //! notification that a background sub-agent has stopped.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::messages::inside;
 use super::usage::Usage;
+use crate::base::text;
 use crate::base::trace::{Ending, lenient};
 use crate::hosts::common::transcript::content::{Content, or_default, starts_with_any};
 
@@ -56,8 +60,9 @@ struct CallResult {
 impl Report {
     /// Parses a call's `toolUseResult`, if it is about a sub-agent.
     pub fn in_result(result: &RawValue) -> Option<Self> {
+        static MARKS: LazyLock<Regex> = LazyLock::new(|| text::pattern(r#"gentId"|"local_agent""#));
         let json = result.get();
-        if !json.contains("gentId\"") && !json.contains("\"local_agent\"") {
+        if !MARKS.is_match(json) {
             return None;
         }
         let mut result: CallResult = serde_json::from_str(json).ok()?;

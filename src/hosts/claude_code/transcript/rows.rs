@@ -1,5 +1,8 @@
 //! Parses the rows of Claude Code's transcripts that tell of the conversation, and ignores other
 //! rows and fields.
+//!
+//! Parsing is most of the time that reading takes, so a row is parsed once, into an [`Entry`],
+//! whatever its type. Only small and rare rows, and those that fail, are parsed again.
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -11,6 +14,12 @@ use crate::base::Result;
 use crate::base::trace::lenient;
 use crate::hosts::common::transcript::content::{self, Content, or_default};
 use crate::hosts::common::transcript::input::Row;
+use crate::hosts::common::transcript::shape::Shape;
+
+/// The type of the attachment that holds a message which arrived while the agent was working.
+const QUEUED_MESSAGE: &str = "queued_command";
+/// The types of progress that repeat a sub-agent's message.
+const SUB_AGENT_PROGRESS: [&str; 2] = ["agent_progress", "skill_progress"];
 
 /// One row of a transcript, by what it tells.
 pub enum Line<'a> {
@@ -22,12 +31,12 @@ pub enum Line<'a> {
     Other,
 }
 
-/// A row that holds a message of the user's side or of the model.
+/// The fields of a row. Most are those of a message of the user's side or of the model.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry<'a> {
     #[serde(rename = "type")]
-    pub role: Role,
+    pub kind: Kind,
     #[serde(default)]
     pub message: Message,
     pub uuid: Option<String>,
@@ -57,20 +66,43 @@ pub struct Entry<'a> {
     pub tool_denial_kind: String,
     #[serde(borrow)]
     pub tool_use_result: Option<&'a RawValue>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub forked_from: Fork,
+    /// The session in which a copied response was requested.
+    #[serde(default, deserialize_with = "or_default")]
+    pub request_session_id: Option<String>,
     attachment: Option<Attachment>,
+    /// The id of the call whose progress the row reports.
+    #[serde(default, rename = "parentToolUseID", deserialize_with = "lenient::text")]
+    call: String,
+    #[serde(borrow)]
+    data: Option<Shape<IgnoredAny, ProgressData<'a>>>,
     /// Whether the row was copied from the transcript of the session that `session_id` names.
     #[serde(skip)]
     pub is_copy: bool,
 }
 
+/// The type of a row.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
     User,
     Assistant,
-    /// The message arrived while the agent was working, and was attached to the running turn.
-    #[serde(rename = "attachment")]
-    Queued,
+    /// Something was attached to the running turn, such as a message that arrived while the agent
+    /// was working.
+    Attachment,
+    Progress,
+    QueueOperation,
+    AgentSetting,
+    #[serde(other)]
+    Other,
+}
+
+/// The session that a row was copied from, which only some versions of Claude Code write.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fork {
+    pub session_id: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -123,6 +155,8 @@ pub struct Progress<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProgressData<'a> {
+    #[serde(default, rename = "type", deserialize_with = "lenient::text")]
+    kind: String,
     pub agent_id: Option<String>,
     #[serde(default, deserialize_with = "lenient::text")]
     pub prompt: String,
@@ -138,40 +172,80 @@ pub struct QueueOperation {
     pub content: Content,
 }
 
-/// The fields that decide how the rest of a row is parsed.
+/// The fields that decide how the rest of a row is parsed, if an [`Entry`] is not enough.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Kind {
-    #[serde(rename = "type", deserialize_with = "lenient::text")]
-    name: String,
+#[serde(default, rename_all = "camelCase", expecting = "a JSON object")]
+struct Outline {
+    #[serde(rename = "type", deserialize_with = "or_default")]
+    kind: Option<Kind>,
     #[serde(deserialize_with = "lenient::text")]
     agent_setting: String,
     message: Option<IgnoredAny>,
 }
 
+impl Entry<'_> {
+    pub fn is_message(&self) -> bool {
+        matches!(self.kind, Kind::User | Kind::Assistant)
+    }
+
+    /// Tells whether a row that is no message holds a sub-agent's step or a queued prompt.
+    pub fn holds_a_step(&self) -> bool {
+        match (self.kind, &self.attachment, &self.data) {
+            (Kind::Attachment, Some(attachment), _) => attachment.kind == QUEUED_MESSAGE,
+            (Kind::Progress, _, Some(Shape::Object(data))) => {
+                SUB_AGENT_PROGRESS.contains(&data.kind.as_str())
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Message {
+    /// Tells whether Claude Code wrote the message in the model's place, as it does to fill a gap
+    /// with "No response requested."
+    pub fn is_synthetic(&self) -> bool {
+        self.model.as_deref() == Some("<synthetic>")
+    }
+}
+
 impl<'a> Line<'a> {
-    /// Parses a row. A row of an unknown type is [`Self::Other`], even if it has a `message`.
-    pub fn parse(row: &'a Row) -> Result<Self> {
-        let kind: Kind = row.parse()?;
-        let has = |word: &str| row.text().contains(word);
-        Ok(match kind.name.as_str() {
-            "user" | "assistant" if kind.message.is_none() => {
+    /// Works out what a row tells. `entry` holds the row's fields, unless one has another shape than
+    /// it has in a message.
+    pub fn of(entry: Option<Box<Entry<'a>>>, row: &'a Row) -> Result<Self> {
+        let Some(entry) = entry else { return Self::parse_by_kind(row) };
+        let has_content = !entry.message.content.0.is_empty();
+        Ok(match entry.kind {
+            Kind::User | Kind::Assistant if has_content => Self::Message(entry),
+            Kind::Attachment => Self::queued(entry),
+            Kind::Progress if entry.holds_a_step() => Self::progress(*entry),
+            Kind::Progress | Kind::Other => Self::Other,
+            _ => Self::parse_by_kind(row)?,
+        })
+    }
+
+    /// Parses a row's type first, and then only the fields that the type needs. So a row that penta
+    /// does not use may give any key any shape.
+    fn parse_by_kind(row: &'a Row) -> Result<Self> {
+        let Outline { kind, agent_setting, message } = row.parse()?;
+        let has = |word: &str| row.text().contains(&format!("\"{word}\""));
+        Ok(match kind.unwrap_or(Kind::Other) {
+            Kind::User | Kind::Assistant if message.is_none() => {
                 return Err(row.error("the row has no `message`"));
             }
-            "user" | "assistant" => Self::Message(row.parse()?),
-            "attachment" if has("\"queued_command\"") => Self::queued(row.parse()?),
-            "progress" if has("\"agent_progress\"") || has("\"skill_progress\"") => {
+            Kind::User | Kind::Assistant => Self::Message(row.parse()?),
+            Kind::Attachment if has(QUEUED_MESSAGE) => Self::queued(row.parse()?),
+            Kind::Progress if SUB_AGENT_PROGRESS.into_iter().any(has) => {
                 Self::Progress(row.parse()?)
             }
-            "queue-operation" => Self::Queue(row.parse()?),
-            "agent-setting" => Self::AgentSetting(kind.agent_setting),
-            _ => Self::Other,
+            Kind::QueueOperation => Self::Queue(row.parse()?),
+            Kind::AgentSetting => Self::AgentSetting(agent_setting),
+            Kind::Attachment | Kind::Progress | Kind::Other => Self::Other,
         })
     }
 
     /// Gives a `queued_command` attachment the fields of an ordinary message.
     fn queued(mut entry: Box<Entry<'a>>) -> Self {
-        let Some(attachment) = entry.attachment.take().filter(|it| it.kind == "queued_command")
+        let Some(attachment) = entry.attachment.take().filter(|it| it.kind == QUEUED_MESSAGE)
         else {
             return Self::Other;
         };
@@ -180,6 +254,11 @@ impl<'a> Line<'a> {
         entry.origin = attachment.origin;
         entry.message.content = attachment.prompt;
         Self::Message(entry)
+    }
+
+    fn progress(Entry { session_id, cwd, call, data, .. }: Entry<'a>) -> Self {
+        let Some(Shape::Object(data)) = data else { return Self::Other };
+        Self::Progress(Box::new(Progress { session_id, cwd, call, data }))
     }
 
     /// Gives a row that was copied from another session's transcript back to that session.
@@ -200,8 +279,8 @@ impl<'a> Progress<'a> {
     pub fn step(&self) -> Option<Entry<'a>> {
         let entry: Entry<'a> = serde_json::from_str(self.data.message?.get()).ok()?;
         let is_result = |block: &content::Block| matches!(block, content::Block::ToolResult { .. });
-        let is_step =
-            entry.role == Role::Assistant || entry.message.content.0.iter().any(is_result);
+        let is_step = entry.kind == Kind::Assistant
+            || entry.kind == Kind::User && entry.message.content.0.iter().any(is_result);
         is_step.then_some(entry)
     }
 }

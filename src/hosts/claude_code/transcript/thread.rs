@@ -10,7 +10,7 @@ use super::copies::is_uuid;
 use super::delegations::{Delegation, Delegations};
 use super::messages::{FORK_OPENING, Messages, Sender};
 use super::names::{Sidecar, WARMUP, agent_of_type, is_hosts_helper};
-use super::rows::{Entry, Role};
+use super::rows::{Entry, Kind};
 use super::{questions, tool_errors};
 use crate::base::text;
 use crate::base::trace::{AgentId, Ending};
@@ -93,7 +93,7 @@ impl Thread {
             response: None,
             handed_back: None,
             seen: HashSet::new(),
-            hasher: RandomState::new(),
+            hasher: RandomState::default(),
         }
     }
 
@@ -110,8 +110,8 @@ impl Thread {
     pub fn continues_with(&self, entry: &Entry<'_>) -> bool {
         let opens = entry.parent_uuid.is_none()
             && matches!(
-                (entry.role, entry.message.content.0.first()),
-                (Role::User, Some(Block::Text { .. }))
+                (entry.kind, entry.message.content.0.first()),
+                (Kind::User, Some(Block::Text { .. }))
             );
         self.child.is_some() && entry.is_sidechain && entry.agent_id.is_none() && !opens
     }
@@ -124,20 +124,20 @@ impl Thread {
             return self.start_fork(&entry, row.line);
         }
         self.transcript.time(entry.timestamp);
-        if entry.role == Role::User && self.response.is_none() {
+        if entry.kind == Kind::User && self.response.is_none() {
             self.transcript
                 .header
                 .belongs_to(entry.message.content.texts().find_map(continued_session));
         }
-        match entry.role {
-            Role::Assistant if entry.is_api_error_message => {
+        match entry.kind {
+            Kind::Assistant if entry.is_api_error_message => {
                 self.transcript.ended(Ending::ApiError)
             }
-            Role::Assistant => self.add_response(entry, row.line),
+            Kind::Assistant => self.add_response(entry, row.line),
             _ if entry.is_compact_summary => {
                 self.transcript.injected(&entry.message.content.text())
             }
-            Role::User | Role::Queued => self.add_results_and_message(entry, row, sink),
+            _ => self.add_results_and_message(entry, row, sink),
         }
     }
 
@@ -161,7 +161,7 @@ impl Thread {
                 words.push(block);
                 continue;
             };
-            let output = self.full_output(content.text(), row, sink);
+            let output = self.full_output(content.into_text(), row, sink);
             if is_error == Some(true) {
                 tool_errors::add(&id, output, &entry.tool_denial_kind, &mut self.transcript);
                 continue;
@@ -172,14 +172,13 @@ impl Thread {
                 self.transcript.interjected(&answer);
             }
         }
-        self.add_message(&Content(words).text(), sender);
+        self.add_message(&Content(words).into_text(), sender);
     }
 
     fn add_response(&mut self, entry: Entry<'_>, line: usize) {
         let message = entry.message;
         let transcript = &mut self.transcript;
-        // Claude Code fills gaps with messages of its own, such as "No response requested."
-        if message.model.as_deref() == Some("<synthetic>") {
+        if message.is_synthetic() {
             return;
         }
         self.messages.before_response(transcript);
@@ -285,6 +284,6 @@ fn continued_session(message: &str) -> Option<&str> {
 }
 
 fn opens_a_fork(entry: &Entry<'_>) -> bool {
-    entry.role == Role::User
+    entry.kind == Kind::User
         && entry.message.content.texts().next().is_some_and(|text| text.starts_with(FORK_OPENING))
 }

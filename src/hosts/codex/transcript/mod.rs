@@ -1,11 +1,12 @@
 //! Reads Codex's transcripts, which it calls rollouts. Each thread, meaning a main conversation or
 //! a sub-agent, has a rollout of its own.
 //!
-//! [`parts`] finds the files of a rollout, and [`rows`] parses a row. [`rollout`] tells the thread's
-//! own rows from those that a fork has copied. [`thread`] builds a run, with the help of
-//! [`requests`] for the person's messages, [`output`] and [`processes`] for tool results, and
-//! [`sub_agents`] for what a parent knows of its sub-agents.
+//! [`parts`] finds the files of a rollout, and [`entry`] parses a row into one of the payloads in
+//! [`rows`]. [`rollout`] tells the thread's own rows from those that a fork has copied. [`thread`]
+//! builds a run, with the help of [`requests`] for the person's messages, [`output`] and
+//! [`processes`] for tool results, and [`sub_agents`] for what a parent knows of its sub-agents.
 
+mod entry;
 mod output;
 mod parts;
 mod processes;
@@ -18,9 +19,10 @@ mod thread;
 use crate::base::Result;
 use crate::hosts::common::transcript::input::{Input, Probe};
 use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink, each_row};
+use entry::{Body, Entry};
 use parts::Folders;
 use rollout::Rollout;
-use rows::{Body, Entry, Meta};
+use rows::Meta;
 
 #[derive(Default)]
 pub struct Codex {

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::super::HISTORY_FOLDERS;
-use super::rows::{Body, Entry, Meta};
+use super::entry::{Body, Entry};
+use super::rows::Meta;
 use crate::base::{Error, Result};
 use crate::hosts::common::transcript::input::Input;
 use crate::hosts::common::transcript::{Sink, compression};
@@ -27,8 +28,16 @@ pub struct Part {
 /// The rollout files below each folder that has been searched, so that an import searches a folder
 /// only once.
 #[derive(Default)]
-pub struct Folders(HashMap<PathBuf, Vec<RolloutFile>>);
+pub struct Folders(HashMap<PathBuf, RolloutFiles>);
 
+#[derive(Default)]
+struct RolloutFiles {
+    all: Vec<RolloutFile>,
+    /// The few files whose names may be those of a thread's later parts.
+    continuations: Vec<RolloutFile>,
+}
+
+#[derive(Clone)]
 struct RolloutFile {
     path: PathBuf,
     /// The file's name without its endings, which ends in the id by which other files refer to it.
@@ -43,11 +52,13 @@ impl Folders {
         let Some(mut meta) = header(input)? else { return Ok(Vec::new()) };
         let thread = meta.id.clone().unwrap_or_default();
         let path = input.path.as_deref().and_then(|path| std::path::absolute(path).ok());
-        let files = path.as_deref().map_or(&[][..], |path| self.files_near(path));
+        let no_files = RolloutFiles::default();
+        let files = path.as_deref().map_or(&no_files, |path| self.files_near(path));
 
         let mut parts = Vec::new();
         let mark = format!("{thread}_");
-        let continuations = files.iter().filter_map(|it| Some((it.stem.split_once(&mark)?.1, it)));
+        let continuations =
+            files.continuations.iter().filter_map(|it| Some((it.stem.split_once(&mark)?.1, it)));
         // The parts' ids sort by time, while the times in the names are local.
         let last = continuations.max_by_key(|(part, _)| *part).map(|(_, file)| &file.path);
         match last.and_then(|file| Some((file, header_of(file)?))) {
@@ -58,8 +69,8 @@ impl Folders {
             _ => parts.extend(path.clone().map(|file| Part { file, end: None })),
         }
         while let Some(base) = meta.history_base.take() {
-            let is_unread = |it: &&RolloutFile| parts.iter().all(|part| part.file != it.path);
-            let file = files.iter().filter(is_unread).find(|it| it.stem.ends_with(&base.thread_id));
+            let mut named = files.all.iter().filter(|it| it.stem.ends_with(&base.thread_id));
+            let file = named.find(|it| parts.iter().all(|part| part.file != it.path));
             match file.and_then(|file| Some((file, header_of(&file.path)?))) {
                 Some((file, earlier)) if earlier.id == meta.id => {
                     let end = Some(base.end_ordinal_exclusive);
@@ -78,19 +89,21 @@ impl Folders {
     }
 
     /// Lists the rollout files in the same history as a file, or else in the same folder.
-    fn files_near(&mut self, file: &Path) -> &[RolloutFile] {
+    fn files_near(&mut self, file: &Path) -> &RolloutFiles {
         let is_date = |folder: &&Path| {
             folder.file_name().is_some_and(|it| it.to_string_lossy().parse::<u16>().is_ok())
         };
         let levels = file.ancestors().skip(1).take(DATE_LEVELS).take_while(is_date).count();
         let top = file.ancestors().nth(levels + 1).unwrap_or(file);
         self.0.entry(top.to_owned()).or_insert_with(|| {
-            if HISTORY_FOLDERS.iter().any(|name| top.ends_with(name)) {
+            let all: Vec<_> = if HISTORY_FOLDERS.iter().any(|name| top.ends_with(name)) {
                 let folders = HISTORY_FOLDERS.map(|name| top.with_file_name(name));
                 folders.iter().flat_map(|folder| rollout_files(folder, DATE_LEVELS)).collect()
             } else {
                 rollout_files(top, levels)
-            }
+            };
+            let continuations = all.iter().filter(|it| it.stem.contains('_')).cloned().collect();
+            RolloutFiles { all, continuations }
         })
     }
 }

@@ -6,7 +6,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::rows::{Body, Entry, Event, Item, Meta};
+use super::entry::{Body, Entry};
+use super::rows::{Event, Item, Meta};
 use super::thread::Thread;
 use crate::hosts::common::transcript::Sink;
 

@@ -1,28 +1,11 @@
-//! Parses the rows of Codex's rollouts that penta uses, and ignores other rows and fields.
+//! Defines the payloads of the rows of Codex's rollouts that penta uses, and ignores other fields.
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::base::Result;
 use crate::base::trace::{AgentId, Tokens, lenient};
-use crate::hosts::common::transcript::content::{self, Content, arguments, or_default};
-use crate::hosts::common::transcript::input::Row;
-
-pub struct Entry {
-    pub time: Option<Timestamp>,
-    pub ordinal: Option<u64>,
-    pub body: Body,
-}
-
-pub enum Body {
-    Meta(Box<Meta>),
-    Context(Context),
-    Item(Item),
-    Event(Event),
-    Usage(UsageRecord),
-}
+use crate::hosts::common::transcript::content::{Content, arguments, or_default};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -201,39 +184,6 @@ pub struct Usage {
     cache_write_input_tokens: u64,
     output_tokens: u64,
     pub total_tokens: u64,
-}
-
-impl Entry {
-    /// Parses a row, or returns `None` for a row of a type that penta does not use.
-    pub fn parse(row: &Row) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Head {
-            #[serde(default, rename = "type", deserialize_with = "lenient::text")]
-            kind: String,
-            #[serde(default, deserialize_with = "content::time")]
-            timestamp: Option<Timestamp>,
-            #[serde(default, deserialize_with = "lenient::amount")]
-            ordinal: Option<u64>,
-        }
-        let Head { kind, timestamp: time, ordinal } = row.parse()?;
-        let body = match kind.as_str() {
-            "session_meta" => Body::Meta(payload(row)?),
-            "turn_context" => Body::Context(payload(row)?),
-            "response_item" => Body::Item(payload(row)?),
-            "event_msg" => Body::Event(payload(row)?),
-            "token_usage_record" => Body::Usage(payload(row)?),
-            _ => return Ok(None),
-        };
-        Ok(Some(Self { time, ordinal, body }))
-    }
-}
-
-fn payload<T: DeserializeOwned>(row: &Row) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Wrapped<T> {
-        payload: T,
-    }
-    row.parse().map(|Wrapped { payload }| payload)
 }
 
 impl Usage {

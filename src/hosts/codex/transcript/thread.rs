@@ -8,10 +8,11 @@ use regex::Regex;
 use serde_json::json;
 
 use super::super::NAME;
+use super::entry::Body;
 use super::output;
 use super::processes::Processes;
 use super::requests::{self, UserMessage};
-use super::rows::{Body, Call, Completed, Event, Execution, Item, Meta};
+use super::rows::{Call, Completed, Event, Execution, Item, Meta};
 use super::sub_agents::SubAgents;
 use crate::base::text;
 use crate::base::trace::action::command_line;

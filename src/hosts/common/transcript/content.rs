@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::builder::Transcript;
+use super::shape::{Fields, Shape};
 use crate::base::text;
 use crate::base::trace::lenient;
 
@@ -15,60 +16,69 @@ use crate::base::trace::lenient;
 pub struct Content(pub Vec<Block>);
 
 /// One piece of a message's content.
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
 pub enum Block {
-    #[serde(alias = "input_text", alias = "output_text", alias = "refusal")]
-    #[serde(alias = "summary_text", alias = "reasoning_text")]
-    Text {
-        #[serde(alias = "refusal")]
-        text: String,
-    },
-    Thinking {
-        #[serde(alias = "text")]
-        thinking: String,
-    },
-    #[serde(alias = "toolCall")]
-    ToolUse {
-        #[serde(default, deserialize_with = "lenient::text")]
-        id: String,
-        name: String,
-        #[serde(default, alias = "arguments", deserialize_with = "arguments")]
-        input: Value,
-    },
-    ToolResult {
-        #[serde(default, deserialize_with = "lenient::text")]
-        tool_use_id: String,
-        #[serde(default)]
-        content: Content,
-        is_error: Option<bool>,
-    },
-    EncryptedContent {
-        encrypted_content: String,
-    },
-    #[serde(alias = "image_url", alias = "input_image")]
+    Text { text: String },
+    Thinking { thinking: String },
+    ToolUse { id: String, name: String, input: Value },
+    ToolResult { tool_use_id: String, content: Content, is_error: Option<bool> },
+    EncryptedContent { encrypted_content: String },
     Image {},
-    #[serde(other)]
     Other,
+}
+
+/// One item of a content's list, which is usually a block.
+type Item<'a> = Shape<Value, Fields<'a>>;
+
+impl Block {
+    /// Takes a block's parts out of its JSON, without copying them. Returns `None` if the block's
+    /// type is unknown, or a part that the type needs is missing or has another shape.
+    fn of(block: Item<'_>) -> Option<Self> {
+        let Shape::Object(mut fields) = block else { return None };
+        // Hosts have several names for some of the parts.
+        let mut take = |names: &[&str]| fields.take(names);
+        let string = |value| String::deserialize(value).ok();
+        Some(match take(&["type"]).as_str()? {
+            "text" | "input_text" | "output_text" | "refusal" | "summary_text"
+            | "reasoning_text" => Self::Text { text: string(take(&["text", "refusal"]))? },
+            "thinking" => Self::Thinking { thinking: string(take(&["thinking", "text"]))? },
+            "tool_use" | "toolCall" => Self::ToolUse {
+                id: lenient::to_text(take(&["id"])),
+                name: string(take(&["name"]))?,
+                input: unwrap_arguments(take(&["input", "arguments"])),
+            },
+            "tool_result" => Self::ToolResult {
+                tool_use_id: lenient::to_text(take(&["tool_use_id"])),
+                content: Content::from(take(&["content"])),
+                is_error: Option::deserialize(take(&["is_error"])).ok()?,
+            },
+            "encrypted_content" => {
+                Self::EncryptedContent { encrypted_content: string(take(&["encrypted_content"]))? }
+            }
+            "image" | "image_url" | "input_image" => Self::Image {},
+            _ => return None,
+        })
+    }
 }
 
 impl<'de> Deserialize<'de> for Content {
     fn deserialize<D: Deserializer<'de>>(content: D) -> Result<Self, D::Error> {
-        Value::deserialize(content).map(Self::from)
+        let is_block = |item: &Item<'_>| match item {
+            Shape::Object(fields) => fields.get("type").is_some_and(Value::is_string),
+            _ => false,
+        };
+        Ok(Self(match Shape::<Vec<Item<'de>>, Value>::deserialize(content)? {
+            // A list whose items are not all blocks is a tool's own data, and is kept as text.
+            Shape::List(items) if items.iter().all(is_block) => {
+                items.into_iter().map(|item| Block::of(item).unwrap_or(Block::Other)).collect()
+            }
+            other => vec![Block::Text { text: lenient::to_text(other.into()) }],
+        }))
     }
 }
 
 impl From<Value> for Content {
     fn from(content: Value) -> Self {
-        let is_block = |item: &Value| item.get("type").is_some_and(Value::is_string);
-        let block = |item| serde_json::from_value(item).unwrap_or(Block::Other);
-        Self(match content {
-            // A list whose items are not all blocks is a tool's own data, and is kept as text.
-            Value::Array(items) if items.iter().all(is_block) => {
-                items.into_iter().map(block).collect()
-            }
-            other => vec![Block::Text { text: lenient::to_text(other) }],
-        })
+        Self::deserialize(content).unwrap_or_default()
     }
 }
 
@@ -83,6 +93,14 @@ impl Content {
 
     pub fn text(&self) -> String {
         self.texts().collect::<Vec<_>>().join("\n")
+    }
+
+    /// Returns the same as [`Self::text`], without a copy if the content is one text.
+    pub fn into_text(mut self) -> String {
+        match self.0.as_mut_slice() {
+            [Block::Text { text }] => std::mem::take(text),
+            _ => self.text(),
+        }
     }
 
     /// Adds the content to a transcript as one response of the agent.
@@ -105,9 +123,12 @@ impl Content {
 /// Parses a tool call's arguments, which the OpenAI APIs wrap in a string of JSON. A string that
 /// holds no JSON object stays a string.
 pub fn arguments<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-    let value = Value::deserialize(deserializer)?;
+    Value::deserialize(deserializer).map(unwrap_arguments)
+}
+
+fn unwrap_arguments(value: Value) -> Value {
     let inner = value.as_str().and_then(|text| serde_json::from_str(text).ok());
-    Ok(inner.filter(Value::is_object).unwrap_or(value))
+    inner.filter(Value::is_object).unwrap_or(value)
 }
 
 /// Parses a time. A time that cannot be read becomes `None`, so that its row is not lost.

@@ -1,6 +1,5 @@
 //! Splits a file or a stream into JSON rows, one at a time, whatever its layout and line endings.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -8,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use regex::{Captures, Regex};
 use serde::de::{Deserialize, IgnoredAny};
@@ -17,7 +17,11 @@ use super::compression;
 use crate::base::{Context, Error, Result, text};
 
 /// The most bytes that one line, or one JSON document over many lines, may have.
-const MAX_LINE: u64 = 256 << 20;
+const MAX_LINE: usize = 256 << 20;
+/// How many bytes are read from the source at a time.
+const READ_SIZE: usize = 64 << 10;
+/// The most memory that is kept from one line for the next, so that a huge line is not held twice.
+const MAX_KEPT: usize = 1 << 20;
 
 /// A source of JSON rows: JSON Lines, or JSON laid out over many lines. Each item of an outermost
 /// array is a row too.
@@ -27,6 +31,8 @@ pub struct Input<'a> {
     /// The path that the input's file has when it is not compressed, or `None` for a stream.
     pub path: Option<PathBuf>,
     reader: BufReader<Box<dyn Read + 'a>>,
+    /// The bytes of the line that is being read.
+    bytes: Vec<u8>,
     /// The rows that have been read ahead and not yet returned.
     ahead: VecDeque<Row>,
     line: usize,
@@ -58,7 +64,8 @@ impl<'a> Input<'a> {
         let mut input = Self {
             name: name.into(),
             path: path.map(compression::plain_path),
-            reader: BufReader::with_capacity(1 << 16, Box::new(decoded)),
+            reader: BufReader::with_capacity(READ_SIZE, Box::new(decoded)),
+            bytes: Vec::new(),
             ahead: VecDeque::new(),
             line: 0,
             lossy_lines: Vec::new(),
@@ -96,23 +103,19 @@ impl<'a> Input<'a> {
 
     fn read_line(&mut self) -> Result<Option<Row>> {
         loop {
-            let mut bytes = Vec::new();
-            let read = self.reader.by_ref().take(MAX_LINE + 1).read_until(b'\n', &mut bytes);
             self.line += 1;
-            let size =
-                read.could_not("read it").map_err(|error| error.at(&self.name, self.line))?;
-            if size == 0 {
+            let mut limited = self.reader.by_ref().take(MAX_LINE as u64 + 1);
+            let read = limited.read_until(b'\n', &mut self.bytes);
+            read.could_not("read it").map_err(|error| error.at(&self.name, self.line))?;
+            if self.bytes.is_empty() {
                 return Ok(None);
             }
-            if size as u64 > MAX_LINE {
+            if self.bytes.len() > MAX_LINE {
+                self.bytes = Vec::new();
                 let error = Error::new("this line is over the limit of 256 MiB");
                 return Err(error.at(&self.name, self.line).hint("remove or shorten it"));
             }
-            let text = String::from_utf8_lossy(&bytes);
-            if matches!(text, Cow::Owned(_)) {
-                self.lossy_lines.push(self.line);
-            }
-            let mut text = text.into_owned();
+            let mut text = self.take_text();
             // Joining files leaves their byte order marks in the middle.
             if text.starts_with('\u{feff}') {
                 text.remove(0);
@@ -121,6 +124,18 @@ impl<'a> Input<'a> {
                 return Ok(Some(self.row(self.line, text)));
             }
         }
+    }
+
+    /// Decodes the line that has just been read, and empties `bytes` for the next line.
+    fn take_text(&mut self) -> String {
+        let (text, is_lossy) = UTF_8.decode_without_bom_handling(&self.bytes);
+        let text = text.into_owned();
+        if is_lossy {
+            self.lossy_lines.push(self.line);
+        }
+        self.bytes.clear();
+        self.bytes.shrink_to(MAX_KEPT);
+        text
     }
 
     fn row(&self, line: usize, text: String) -> Row {
@@ -151,7 +166,7 @@ impl<'a> Input<'a> {
             whole.extend(std::iter::repeat_n('\n', row.line - lines));
             whole.push_str(&row.text);
             lines = row.line + 1;
-            if whole.len() as u64 > MAX_LINE {
+            if whole.len() > MAX_LINE {
                 let error = Error::new("this JSON document is over the limit of 256 MiB")
                     .in_file(&self.name);
                 return Err(error.hint("convert it to one value on each line, as `jq -c` does"));
@@ -257,7 +272,8 @@ fn replace_lone_surrogates(text: String) -> String {
             r"(?i-u)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}",
         )
     });
-    if !text.contains("\\ud") && !text.contains("\\uD") {
+    static SURROGATE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\\u[dD]"));
+    if !SURROGATE.is_match(&text) {
         return text;
     }
     let replacement =

@@ -12,6 +12,7 @@ pub mod compression;
 pub mod content;
 pub mod input;
 mod prompt;
+pub mod shape;
 pub mod side_files;
 pub mod tool_output;
 
