@@ -19,13 +19,13 @@ pub fn read_each<T: Send>(
     project: &Project,
     runs: &[RunState],
     shorten: impl Fn(&mut Step) + Sync,
-    reduce: impl Fn(&RunRecord, &Run) -> T + Sync,
+    reduce: impl Fn(&RunRecord, Run) -> T + Sync,
 ) -> Vec<T> {
     let traces = Traces::of(&project.repo);
     let mut reduced = Vec::with_capacity(runs.len());
     for runs in runs.chunks(CHUNK) {
         let from_trace = |RunState { record, .. }: &RunState| -> Result<Option<T>> {
-            Ok(traces.load_shortened(record, &shorten)?.map(|run| reduce(record, &run)))
+            Ok(traces.load_shortened(record, &shorten)?.map(|run| reduce(record, run)))
         };
         let from_traces: Vec<_> = runs.par_iter().map(from_trace).collect();
         // Git's objects are read on one thread.
@@ -38,7 +38,7 @@ pub fn read_each<T: Send>(
         }
         let from_digest = |(record, blob): (&RunRecord, Result<Vec<u8>>)| -> Result<T> {
             let steps = journal::digest_in(&record.id, blob?)?;
-            Ok(reduce(record, &Run { header: header_of(record), steps }))
+            Ok(reduce(record, Run { header: header_of(record), steps }))
         };
         let from_digests: Vec<_> = without_trace.into_par_iter().map(from_digest).collect();
         reduced.extend(from_digests.into_iter().filter_map(|result| project.or_warn(result)));

@@ -23,6 +23,7 @@ pub mod scan;
 pub mod stats;
 pub mod text;
 pub mod trace;
+pub mod word_list;
 pub mod word_set;
 
 pub use diagnostic::{Diagnostic, Severity};

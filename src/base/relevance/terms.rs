@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::word_list;
+
 /// The most characters of a word that are kept. A longer word is a hash or encoded data, and its
 /// start is enough to find it.
 const MAX_WORD: usize = 40;
@@ -124,7 +126,7 @@ fn push_pairs(run: &[char], terms: &mut Vec<Term>) {
 /// Returns whether a stem is so common in tasks, like "fix" or "file", that it says little about
 /// their subject.
 pub fn is_generic_term(key: &str) -> bool {
-    GENERIC_STEMS.split_whitespace().any(|it| it == key)
+    word_list::has(GENERIC_STEMS, key)
 }
 
 /// Returns the stem of an English word that is given in lower case.

@@ -37,6 +37,14 @@ pub enum Reply<'a> {
     Stopped,
 }
 
+impl<'a> Call<'a> {
+    /// Makes a call that stands alone, outside any run.
+    pub fn unanswered(tool: &'a str, input: &'a Value) -> Self {
+        let reply = Reply::Missing;
+        Self { step: 0, tool, input, input_hash: None, turn: 0, reply, reply_step: None }
+    }
+}
+
 impl<'a> Reply<'a> {
     /// Returns the output of a call that failed, whether or not its host reported an error.
     pub fn failure(self) -> Option<&'a str> {

@@ -113,8 +113,9 @@ impl<'a> Splitter<'a> {
     /// `substitutions`.
     fn word(&mut self, substitutions: &mut Vec<Command>) -> String {
         let (mut word, mut quote) = (String::new(), None);
-        let ends_word = |c: char| c.is_whitespace() || ";&|()<>".contains(c);
-        while let Some(c) = self.take_if(|c| quote.is_some() || !ends_word(c)) {
+        loop {
+            word += self.take_plain(quote.is_some());
+            let Some(c) = self.take_if(|c| quote.is_some() || !ends_word(c)) else { break };
             match (c, quote) {
                 ('\\', None | Some('"')) => {
                     word.extend(self.take_if(|_| true).filter(|&c| c != '\n'))
@@ -152,7 +153,7 @@ impl<'a> Splitter<'a> {
     fn read_into(&mut self, commands: &mut [Command], document: HereDocument) {
         let (reader, mut text) = (&mut commands[document.reader], String::new());
         while !self.rest.is_empty() {
-            let line = self.take_while(|c| c != '\n');
+            let line = self.take_until(self.rest.find('\n'));
             self.take('\n');
             if line.trim() == document.last_line {
                 break;
@@ -171,6 +172,16 @@ impl<'a> Splitter<'a> {
         reader.input = Some(text);
     }
 
+    /// Takes the next characters that can only stand for themselves in a word. Taking them at once
+    /// is much quicker than looking at each in turn.
+    fn take_plain(&mut self, is_quoted: bool) -> &'a str {
+        let is_special = |byte: u8| match byte {
+            b'\\' | b'\'' | b'"' | b'$' | b'`' => true,
+            _ => !is_quoted && (!byte.is_ascii() || ends_word(byte.into())),
+        };
+        self.take_until(self.rest.bytes().position(is_special))
+    }
+
     fn take(&mut self, wanted: char) -> bool {
         self.take_if(|c| c == wanted).is_some()
     }
@@ -182,11 +193,19 @@ impl<'a> Splitter<'a> {
     }
 
     fn take_while(&mut self, is_wanted: impl Fn(char) -> bool) -> &'a str {
-        let end = self.rest.find(|c| !is_wanted(c)).unwrap_or(self.rest.len());
-        let (taken, rest) = self.rest.split_at(end);
+        self.take_until(self.rest.find(|c| !is_wanted(c)))
+    }
+
+    /// Takes the text before a byte offset, or all that is left.
+    fn take_until(&mut self, end: Option<usize>) -> &'a str {
+        let (taken, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         self.rest = rest;
         taken
     }
+}
+
+fn ends_word(c: char) -> bool {
+    c.is_whitespace() || matches!(c, ';' | '&' | '|' | '(' | ')' | '<' | '>')
 }
 
 #[cfg(test)]

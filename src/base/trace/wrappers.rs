@@ -5,6 +5,8 @@
 //! behind every [`Kind`]. Code that stops dangerous commands looks behind more kinds than code that
 //! mines lessons, because mistaking a word for the command does less harm there.
 
+use crate::base::word_list::has;
+
 /// Where a wrapper, which is a program that runs another command as `sudo` does, takes that command
 /// among its arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,10 +23,13 @@ pub enum Kind {
     Sometimes,
 }
 
+/// The wrappers of the kind [`Kind::Prefix`].
+const PREFIXES: &str = "command env exec nice nohup sudo time timeout";
+
 /// The programs that run another command, grouped by where they take it, with white space between
 /// their names.
 const WRAPPERS: [(Kind, &str); 4] = [
-    (Kind::Prefix, "command env exec nice nohup sudo time timeout"),
+    (Kind::Prefix, PREFIXES),
     (
         Kind::AfterOptions,
         "builtin bun bunx caffeinate doas ionice mise npm npx parallel pipx pixi pnpm pnpx poetry \
@@ -58,10 +63,7 @@ const LAUNCHING_SUBCOMMANDS: [&str; 4] = ["develop", "exec", "run", "shell"];
 /// Returns how a program takes a command to run, or `None` if it is not known to run one. `program`
 /// is its name without a folder.
 pub fn kind_of(program: &str) -> Option<Kind> {
-    let mut rows = WRAPPERS.into_iter();
-    let (kind, _) =
-        rows.find(|(_, names)| names.split_ascii_whitespace().any(|name| name == program))?;
-    Some(kind)
+    WRAPPERS.into_iter().find(|(_, names)| has(names, program)).map(|(kind, _)| kind)
 }
 
 /// Splits a command's words where its program starts. The words before the program are variable
@@ -70,7 +72,7 @@ pub fn kind_of(program: &str) -> Option<Kind> {
 pub fn split_prefix(words: &[String]) -> (&[String], &[String]) {
     let (mut wrapper, mut at) = ("", 0);
     while let Some(word) = words.get(at) {
-        if kind_of(word) == Some(Kind::Prefix) {
+        if has(PREFIXES, word) {
             wrapper = word;
         } else if word.starts_with('-') && !["", "command"].contains(&wrapper) {
             // `command -v make` only looks a program up, so its options end the prefix.
@@ -86,7 +88,7 @@ pub fn split_prefix(words: &[String]) -> (&[String], &[String]) {
 /// Tells whether the word after a wrapper's option is that option's value.
 fn takes_value(wrapper: &str, option: &str) -> bool {
     let mut rows = OPTIONS_WITH_VALUE.into_iter();
-    rows.any(|(name, options)| name == wrapper && options.split(' ').any(|it| it == option))
+    rows.any(|(name, options)| name == wrapper && has(options, option))
 }
 
 /// Tells whether a word after a wrapper may be the wrapper's own argument, and not its command: an

@@ -10,7 +10,8 @@ use super::impact::{Impact, Verdict};
 use super::mine::{MiningResult, mine};
 use super::period;
 use super::suggestions::Suggestions;
-use super::topic_rules::{RuleStatus, TopicRules};
+use super::topic_drafts::Effort;
+use super::topic_rules::RuleStatus;
 use crate::base::Result;
 use crate::base::trace::RunId;
 use crate::knowledge::skill::Suggestion;
@@ -53,14 +54,13 @@ pub struct ListedTopic {
 /// Mines the archive and reports what it finds, without writing any suggestion. With `since`, it
 /// lists the topics that came up since that time, and counts only those occurrences.
 pub fn candidates(project: &Project, since: Option<Timestamp>) -> Result<Candidates> {
-    let MiningResult { funnel, drafts, topics, runs, impacts, .. } = mine(project)?;
-    let suggestions = Suggestions::open(project)?;
-    let rules = TopicRules::new(project, &suggestions, &topics, &runs);
-    let to_listed = |whole: &Topic| {
+    let MiningResult { funnel, drafts, topics, runs, impacts, statuses, .. } =
+        mine(project, &Suggestions::open(project)?, Effort::default())?;
+    let to_listed = |(whole, status): (&Topic, _)| {
         let topic = period::topic(whole, &topics.history, since)?;
-        Some(ListedTopic::new(topic, rules.status(whole), &impacts, &topics.history))
+        Some(ListedTopic::new(topic, status, &impacts, &topics.history))
     };
-    let mut listed: Vec<_> = topics.all.iter().filter_map(to_listed).collect();
+    let mut listed: Vec<_> = topics.all.iter().zip(statuses).filter_map(to_listed).collect();
     let with_rejected = listed.len();
     listed.retain(|it| !it.rule.as_ref().is_some_and(RuleStatus::is_rejected));
     listed.sort_by_key(|it| !it.topic.strong);

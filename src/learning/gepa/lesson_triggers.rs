@@ -33,8 +33,8 @@ pub fn find(
         return BTreeMap::new();
     }
     let recent = &runs[..runs.len().min(RECENT_RUNS)];
-    let try_all = |record: &RunRecord, run: &Run| {
-        let outputs = outputs(run);
+    let try_all = |record: &RunRecord, run: Run| {
+        let outputs = outputs(&run);
         let firings = candidates.iter().map(|(lesson, trigger)| {
             let (_, output) =
                 outputs.iter().find(|(line, it)| trigger.fires_after(line.as_deref(), it))?;

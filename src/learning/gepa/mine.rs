@@ -11,7 +11,7 @@ use super::material::{self, Sample};
 use super::patterns::{self, Advice, Findings, LeftOut, Lesson, Remedy};
 use super::suggestions::Suggestions;
 use super::topic_drafts::{Effort, TopicDrafts};
-use super::topic_rules::TopicRules;
+use super::topic_rules::{RuleStatus, TopicRules};
 use super::{lesson_triggers, wording};
 use crate::base::trace::{RunId, action};
 use crate::base::{Result, safeguard};
@@ -32,21 +32,14 @@ pub struct MiningResult {
     pub samples: Vec<Sample>,
     /// The impact of each adopted rule.
     pub impacts: Vec<Impact>,
+    /// What became of each topic's rule, in the order of the topics.
+    pub statuses: Vec<Option<RuleStatus>>,
 }
 
-/// Selects runs, finds their lessons and topics, and drafts a suggestion for each that is new. It
-/// writes no suggestion.
-pub fn mine(project: &Project) -> Result<MiningResult> {
-    mine_with(project, Effort::default())
-}
-
-/// Does what [`mine`] does, and gives the drafts that will be written all that `effort` asks for.
-pub(super) fn mine_with(project: &Project, effort: Effort<'_>) -> Result<MiningResult> {
-    mine_among(project, &Suggestions::open(project)?, effort)
-}
-
-/// Does what [`mine_with`] does, and takes a lesson for new unless `suggestions` has it.
-pub(super) fn mine_among(
+/// Selects runs, finds their lessons and topics, and drafts a suggestion for each that `suggestions`
+/// does not have. The drafts that will be written get all that `effort` asks for. It writes no
+/// suggestion.
+pub(super) fn mine(
     project: &Project,
     suggestions: &Suggestions<'_>,
     effort: Effort<'_>,
@@ -118,7 +111,8 @@ pub(super) fn mine_among(
         }
     }
     let effort = Effort { to_write: effort.to_write.saturating_sub(drafts.len()), ..effort };
-    let (of_topics, counts) = topic_drafts.all(&with_lesson, &mut budget, effort);
+    let statuses: Vec<_> = topics.all.iter().map(|topic| rules.status(topic)).collect();
+    let (of_topics, counts) = topic_drafts.all(&statuses, &with_lesson, &mut budget, effort);
     drafts.extend(of_topics);
     funnel.strong_topics = counts;
 
@@ -130,7 +124,7 @@ pub(super) fn mine_among(
         retirements.map(|(suggestion, explanation)| Draft { suggestion, explanation }),
     );
     funnel.reason = drafts.is_empty().then(|| funnel.why_none(project));
-    Ok(MiningResult { funnel, drafts, topics, runs, samples, impacts })
+    Ok(MiningResult { funnel, drafts, topics, runs, samples, impacts, statuses })
 }
 
 /// Lists the runs of everyday work: those of a host's own agents, whose outcome nobody stated.

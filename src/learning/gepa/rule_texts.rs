@@ -3,6 +3,7 @@
 use super::known::Known;
 use super::mine::{mine, why_left_out};
 use super::suggestions::{Suggestions, pending};
+use super::topic_drafts::Effort;
 use super::{material, patterns, topic_explanation, topic_rules, wording};
 use crate::base::{Result, text};
 use crate::knowledge::skill::Suggestion;
@@ -13,7 +14,7 @@ use crate::store::project::Project;
 /// mining would suggest from lessons and from topics. Rules that would carry a caution
 /// for their reviewer are left out.
 pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
-    let mined = mine(project)?.drafts.into_iter();
+    let mined = mine(project, &Suggestions::open(project)?, Effort::default())?.drafts.into_iter();
     let all =
         pending(project)?.into_iter().map(|it| it.suggestion).chain(mined.map(|it| it.suggestion));
     let is_plain = |it: &Suggestion| {

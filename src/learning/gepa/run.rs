@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::funnel::Funnel;
-use super::mine::{MiningResult, mine_with};
+use super::mine::{MiningResult, mine};
 use super::polish::polish;
 use super::schedule;
-use super::suggestions::SuggestionFile;
+use super::suggestions::{SuggestionFile, Suggestions};
 use super::topic_drafts::Effort;
 use crate::base::Result;
 use crate::base::model::Purpose;
@@ -38,7 +38,8 @@ pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool
     }
     let limit = limit.unwrap_or(project.config.gepa.limit);
     let effort = Effort { to_write: limit, models: models.as_ref() };
-    let MiningResult { mut funnel, mut drafts, .. } = mine_with(project, effort)?;
+    let MiningResult { mut funnel, mut drafts, .. } =
+        mine(project, &Suggestions::open(project)?, effort)?;
     funnel.held_back = drafts.len().saturating_sub(limit);
     drafts.truncate(drafts.len() - funnel.held_back);
     if drafts.is_empty() && funnel.held_back > 0 {

@@ -5,6 +5,7 @@ use super::decide::{apply, reject};
 use super::draft::Draft;
 use super::mine::mine;
 use super::suggestions::{SuggestionFile, Suggestions};
+use super::topic_drafts::Effort;
 use super::topic_rules::{TopicRules, Wording};
 use super::{impact, material};
 use crate::base::error::by_prefix;
@@ -61,7 +62,7 @@ fn has_topic(topics: &Topics, id: &str) -> bool {
 
 /// Writes a mined lesson as a pending suggestion, in its mined wording.
 fn suggest_lesson(project: &Project, id: &str, request: &Request) -> Result<SuggestionFile> {
-    let drafts = mine(project)?.drafts;
+    let drafts = mine(project, &Suggestions::open(project)?, Effort::default())?.drafts;
     let noun = "topic or new lesson";
     let draft =
         by_prefix(drafts, |it| it.suggestion.id.as_str(), id, noun, "penta gepa candidates")?;

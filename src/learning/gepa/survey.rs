@@ -11,6 +11,7 @@ use super::known::INSTRUCTIONS;
 use super::material::{self, Sample};
 use super::mine::{MiningResult, mine};
 use super::suggestions::{SuggestionFile, Suggestions};
+use super::topic_drafts::Effort;
 use super::wording::quote;
 use crate::base::git::Snapshot;
 use crate::base::trace::{RunId, signature};
@@ -55,7 +56,8 @@ pub struct Occurrence {
 
 impl Survey {
     pub fn take(project: &Project, min_tasks: usize) -> Result<Self> {
-        let MiningResult { drafts, runs, samples, .. } = mine(project)?;
+        let MiningResult { drafts, runs, samples, .. } =
+            mine(project, &Suggestions::open(project)?, Effort::default())?;
         let recent = &runs[..runs.len().min(RECENT_RUNS)];
         let recurring = Recurring::of(recent, &samples, min_tasks);
         Ok(Self { drafts, recurring })

@@ -8,13 +8,13 @@ use super::draft::Draft;
 use super::funnel::TopicCounts;
 use super::known::Said;
 use super::patterns::Lesson;
-use super::topic_rules::{TopicRules, Wording};
+use super::topic_rules::{RuleStatus, TopicRules, Wording};
 use super::wording;
 use crate::base::model::Models;
 use crate::base::trace::response::Response;
 use crate::base::trace::{quote, signature};
 use crate::hosts;
-use crate::knowledge::skill::Author;
+use crate::knowledge::skill::{Author, Trigger};
 use crate::learning::topics::command::Purpose;
 use crate::learning::topics::cure::{Cure, Fix, Linter};
 use crate::learning::topics::{Kind, Subject, Topic, TopicId, Topics};
@@ -53,8 +53,8 @@ impl<'a> TopicDrafts<'a> {
         };
         let has_error = |topic: &&Topic| {
             let Subject::Failure(failure) = &topic.subject else { return false };
-            let quotes = topic.occurrences.iter().take(SAMPLE);
-            let mut lines = quotes.filter_map(|it| it.quote.split(" ← ").next());
+            let mut lines =
+                topic.occurrences.iter().take(SAMPLE).filter_map(|it| it.error.as_deref());
             is_its_error(&failure.error) || lines.any(is_its_error)
         };
         self.topics.all.iter().filter(has_error).collect()
@@ -66,22 +66,33 @@ impl<'a> TopicDrafts<'a> {
     }
 
     /// Drafts a suggestion for each strong topic that is new and can be worded, best first.
-    /// `with_lesson` has the topics that a mined lesson speaks for.
+    /// `statuses` has the status of each topic's rule, and `with_lesson` the topics that a mined
+    /// lesson speaks for.
     pub fn all(
         &self,
+        statuses: &[Option<RuleStatus>],
         with_lesson: &BTreeSet<&TopicId>,
         budget: &mut Budget<'_>,
         effort: Effort<'_>,
     ) -> (Vec<Draft>, TopicCounts) {
         let (mut drafts, mut counts) = (Vec::new(), TopicCounts::default());
         let mut advised = BTreeSet::new();
-        for topic in self.topics.all.iter().filter(|it| it.strong) {
+        let strong = || self.topics.all.iter().zip(statuses).filter(|(it, _)| it.strong);
+        if effort.to_write > 0 {
+            let new = strong().filter(|(_, status)| status.is_none()).map(|(topic, _)| topic);
+            let unsaid =
+                new.filter(|it| it.already_said.is_none() && !with_lesson.contains(&it.id));
+            let errors =
+                unsaid.filter_map(|it| wording::of_topic(it, self.language).ok()?.on_error);
+            self.rules.prepare_replays(errors.map(Trigger::on_error).collect());
+        }
+        for (topic, status) in strong() {
             counts.found += 1;
             let advice = advice(topic);
             let is_repeat = !advice.is_empty() && advice.iter().all(|it| advised.contains(it));
             // A list of commands does not say when one of them is a cure.
             advised.extend(advice.into_iter().filter(|_| topic.cure.is_some()));
-            if with_lesson.contains(&topic.id) || self.rules.status(topic).is_some() {
+            if with_lesson.contains(&topic.id) || status.is_some() {
                 counts.known += 1;
             } else if topic.kind == Kind::Conflict {
                 counts.conflicts.push(topic.id.clone());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::decide::apply_draft;
 use super::draft::Draft;
-use super::mine::mine_among;
+use super::mine::mine;
 use super::schedule::Due;
 use super::suggestions::Suggestions;
 use super::topic_drafts::Effort;
@@ -41,7 +41,7 @@ pub fn mine_if_due(project: &Project, base: &Base, before_mining: impl FnOnce())
     // The count starts again first, so that mining which fails is not repeated after every turn.
     due.reset(project, false)?;
     suggestions.count_as_rejected(seen)?;
-    let drafts = mine_among(project, &suggestions, Effort { to_write, models: None })?.drafts;
+    let drafts = mine(project, &suggestions, Effort { to_write, models: None })?.drafts;
     let propose = |draft: &Draft| apply_draft(project, draft);
     let proposed: Vec<_> = drafts.iter().take(to_write).map(propose).collect();
     remember(project, &Suggestions::open(project)?)?;

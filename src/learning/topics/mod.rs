@@ -4,7 +4,8 @@
 //! [`instruction`] and [`command`] each find one kind of [`topic`]. [`cure`] works out what cleared
 //! a failure, [`guidance`] compares topics with the project's instruction files, `overlap` leaves one
 //! strong topic for each command, and [`rank`] puts
-//! the best first. [`evidence`] gathers what the history shows about one topic.
+//! the best first. [`evidence`] gathers what the history shows about one topic. `tally` counts values
+//! by conversation for all of them.
 
 pub mod command;
 pub mod cure;
@@ -15,25 +16,22 @@ pub mod history;
 pub mod instruction;
 mod overlap;
 mod rank;
+mod tally;
 mod topic;
 
 pub use guidance::Guidance;
-pub use history::History;
-pub use topic::{Kind, Moment, Occurrence, Subject, Topic, TopicId};
+pub use history::{History, RECENT_RUNS};
+pub use topic::{Contradicted, Kind, Moment, Occurrence, Subject, Topic, TopicId};
 
 use crate::archive;
 use crate::base::error::by_prefix;
 use crate::base::{Error, Result, text};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
-use history::PastRun;
+use history::{Newest, PastRun};
 
-/// How many of the newest runs are searched for topics. The limit bounds time and memory.
-pub const RECENT_RUNS: usize = 5000;
-/// The bytes of memory after which no older runs are read.
-const MAX_HISTORY_SIZE: usize = 1 << 30;
-/// How many runs are read before their size is checked.
-const RUNS_AT_ONCE: usize = 128;
+/// How many runs are read before it is checked whether older ones still have room.
+const RUNS_AT_ONCE: usize = 512;
 
 /// A project's topics, with what they were found in.
 pub struct Topics {
@@ -59,31 +57,35 @@ impl Topics {
 
 /// Reads the newest of some archived runs, as far as the limits on their number and size allow.
 fn recent_history(project: &Project, runs: &[RunState]) -> History {
-    let (mut read, mut size) = (Vec::new(), 0);
-    for runs in runs[..runs.len().min(RECENT_RUNS)].chunks(RUNS_AT_ONCE) {
-        if size > MAX_HISTORY_SIZE {
-            let newest = text::count(read.len(), "run");
-            project.warn(Error::new(format!(
-                "topics were found in the newest {newest} only, to limit the memory that is used"
-            )));
-            break;
-        }
-        let mut more = archive::read_each(project, runs, history::shorten, |record, run| {
-            PastRun::new(record.id.clone(), run)
+    let recent = &runs[..runs.len().min(RECENT_RUNS)];
+    let newest = Newest::default();
+    let has_room = |runs: &&[RunState]| !newest.is_too_old(runs[0].record.started);
+    for runs in recent.chunks(RUNS_AT_ONCE).take_while(has_room) {
+        archive::read_each(project, runs, history::shorten, |record, run| {
+            newest.add(PastRun::new(record.id.clone(), run));
         });
-        size += more.iter().map(PastRun::memory_size).sum::<usize>();
-        read.append(&mut more);
     }
-    History::new(read)
+    let is_full = newest.is_full();
+    let history = newest.into_history();
+    if is_full {
+        let newest = text::count(history.runs.len(), "run");
+        project.warn(Error::new(format!(
+            "topics were found in the newest {newest} only, to limit the memory that is used"
+        )));
+    }
+    history
 }
 
 /// Finds the topics of a history, best first.
 pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
     let (mut topics, (instructions, commands)) = rayon::join(
-        || failure::find(history),
+        || {
+            let mut failures = failure::find(history);
+            cure::add_to(&mut failures, history);
+            failures
+        },
         || rayon::join(|| instruction::find(history), || command::find(history, guidance)),
     );
-    cure::add_to(&mut topics, history);
     topics.extend(instructions);
     topics.extend(commands);
     guidance.compare(&mut topics, history);

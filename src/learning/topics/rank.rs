@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
+use rayon::prelude::*;
 
 use super::history::PastRun;
 use super::{History, Moment, Subject, Topic};
@@ -20,13 +21,13 @@ const WEIGHT_ONCE_STOPPED: f64 = 0.6;
 /// Sorts topics so that the strong ones come first, and each group by its score. A topic that has
 /// stopped is no longer strong.
 pub fn sort(topics: &mut [Topic], history: &History) {
-    for topic in topics.iter_mut() {
+    topics.par_iter_mut().for_each(|topic| {
         topic.stopped = has_stopped(topic, history);
         if topic.stopped {
             topic.strong = false;
             topic.score *= WEIGHT_ONCE_STOPPED;
         }
-    }
+    });
     topics.sort_by(|a, b| {
         b.strong.cmp(&a.strong).then(b.score.total_cmp(&a.score)).then_with(|| a.id.cmp(&b.id))
     });

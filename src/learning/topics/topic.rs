@@ -49,10 +49,18 @@ pub struct Topic {
     pub cure: Option<Cure>,
     /// The line of an instruction file that the history contradicts, for a conflict.
     #[serde(skip)]
-    pub contradicted: Option<Line>,
+    pub contradicted: Option<Contradicted>,
     /// Everywhere that the topic came up, the most typical first.
     #[serde(skip)]
     pub occurrences: Vec<Occurrence>,
+}
+
+/// The line of an instruction file that the history contradicts.
+#[derive(Debug, Clone)]
+pub struct Contradicted {
+    pub line: Line,
+    /// The command, path or name that the line tells agents to use, as it is written there.
+    pub said: String,
 }
 
 /// The kinds of topic.
@@ -89,6 +97,8 @@ pub struct Occurrence {
     pub moment: Moment,
     /// The telling error line with its command, the command, or the person's words.
     pub quote: String,
+    /// The error line on its own, if the topic came up as a failure.
+    pub error: Option<String>,
     /// The position of the later call with which the same work went on, if there is one.
     pub resolved_by: Option<usize>,
     /// How many calls this occurrence cost.
@@ -128,7 +138,7 @@ impl Topic {
             title: text::line(title, MAX_TEXT),
             strong: false,
             stopped: false,
-            score: (sessions.max(1) as f64).log2() * weight,
+            score: Self::score(sessions, weight),
             sessions,
             last_seen: runs().filter_map(|run| run.started).max(),
             wasted_calls: occurrences.iter().map(|it| it.wasted_calls).sum(),
@@ -139,6 +149,11 @@ impl Topic {
             contradicted: None,
             occurrences,
         }
+    }
+
+    /// Works out the score of a topic that has a weight and came up in some conversations.
+    pub(super) fn score(sessions: usize, weight: f64) -> f64 {
+        (sessions.max(1) as f64).log2() * weight
     }
 }
 
@@ -159,6 +174,20 @@ fn examples(occurrences: &[Occurrence], history: &History) -> Vec<String> {
         }
     }
     examples
+}
+
+impl Occurrence {
+    /// Makes the occurrence of an error in a call that ran `command`. It counts only that call.
+    pub(super) fn of_error(run: usize, call: usize, error: String, command: &str) -> Self {
+        Self {
+            run,
+            moment: Moment::Call(call),
+            quote: format!("{error} ← {command}"),
+            error: Some(error),
+            resolved_by: None,
+            wasted_calls: 1,
+        }
+    }
 }
 
 impl fmt::Display for Kind {

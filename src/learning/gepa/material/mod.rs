@@ -96,7 +96,9 @@ pub fn read(project: &Project, runs: &[RunState]) -> Vec<Sample> {
     };
     // The vocabulary is learned from at most one chunk of runs, spread evenly over all of them.
     let spread = &mut runs.iter().step_by(runs.len().div_ceil(CHUNK).max(1));
-    let vocabulary = Vocabulary::learn(steps_of(spread).iter().flat_map(|steps| calls(steps)));
+    let spread = steps_of(spread);
+    let vocabulary = Vocabulary::learn(spread.iter().flat_map(|steps| calls(steps)));
+    let mut of_all_runs = (runs.len() <= CHUNK).then_some(spread);
     let mut samples = Vec::with_capacity(runs.len());
     for runs in runs.chunks(CHUNK) {
         let outcome_counts = |run: &RunState| {
@@ -106,7 +108,7 @@ pub fn read(project: &Project, runs: &[RunState]) -> Vec<Sample> {
         };
         let parts: Vec<_> = runs
             .iter()
-            .zip(steps_of(&mut runs.iter()))
+            .zip(of_all_runs.take().unwrap_or_else(|| steps_of(&mut runs.iter())))
             .map(|(run, steps)| (run, outcome_counts(run), steps))
             .collect();
         let sample = |(run, outcome_counts, steps): (&RunState, bool, Vec<Step>)| {

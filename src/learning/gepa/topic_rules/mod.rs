@@ -18,7 +18,7 @@ mod sources;
 mod status;
 mod wrong_line;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 pub use matching::covers;
@@ -57,6 +57,8 @@ pub struct TopicRules<'a> {
     /// The suggestions that add a rule. One whose pull request was closed counts as rejected.
     on_file: Vec<(SuggestionState, Suggestion)>,
     instruction_files: OnceCell<Vec<String>>,
+    /// Where each trigger that has been replayed fires.
+    replayed: RefCell<Vec<replay::Firings>>,
 }
 
 impl<'a> TopicRules<'a> {
@@ -73,7 +75,8 @@ impl<'a> TopicRules<'a> {
                 *state = SuggestionState::Rejected;
             }
         }
-        Self { project, suggestions, topics, runs, on_file, instruction_files: OnceCell::new() }
+        let (instruction_files, replayed) = Default::default();
+        Self { project, suggestions, topics, runs, on_file, instruction_files, replayed }
     }
 
     /// Lists the instruction files that take a rule which is for everyone and has no trigger.
@@ -149,7 +152,7 @@ impl<'a> TopicRules<'a> {
             let cause = format!("a rule with a trigger lives in a skill, and not in {path}");
             return Err(Error::refusal(cause).hint("leave out the trigger, or --target"));
         }
-        let wrong_file = topic.contradicted.as_ref().map(|it| &it.path);
+        let wrong_file = topic.contradicted.as_ref().map(|it| &it.line.path);
         let may_stand_there = !has_trigger && (named.is_none() || named.as_ref() == wrong_file);
         let corrects = wrong_line::correction(files, topic, &new.rule, may_stand_there);
         let in_place = corrects.as_ref().filter(|it| it.by_rule).map(|it| it.path.clone());
@@ -218,7 +221,7 @@ impl<'a> TopicRules<'a> {
         }
         checks::refuse_unusable_trigger(&trigger.text)?;
         checks::refuse_secrets(self.project, "trigger", &trigger.text)?;
-        let replay = replay::replay(self.project, self.runs, &self.topics.history, topic, &trigger);
+        let replay = self.replay(topic, &trigger);
         replay::refuse_if_off_topic(&trigger, replay, topic)?;
         Ok(Trigger { replay: Some(replay), ..trigger })
     }
@@ -266,7 +269,7 @@ impl<'a> TopicRules<'a> {
             Kind::Command => "command",
             Kind::Conflict => "conflict",
         };
-        let contradicts = topic.contradicted.as_ref().map(|it| format!("{}:{}", it.path, it.line));
+        let contradicts = topic.contradicted.as_ref().map(|it| it.line.place());
         TopicRecord {
             id: topic.id.to_string(),
             kind: kind.to_owned(),

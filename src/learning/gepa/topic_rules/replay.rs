@@ -2,30 +2,53 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::TopicRules;
 use crate::archive;
 use crate::base::text::{self, count, number};
-use crate::base::trace::{self, Run, action};
+use crate::base::trace::{self, Call, Run, RunId, action};
 use crate::base::{Error, Result};
 use crate::knowledge::skill::{Occasion, Replay, Trigger};
 use crate::learning::topics::{History, Moment, RECENT_RUNS, Subject, Topic};
-use crate::store::journal::RunState;
-use crate::store::project::Project;
 
-/// Counts the runs in which a trigger would have fired, and those in which it would have fired on
-/// the topic. The runs are read again, because the history keeps little of a long output.
-pub fn replay(
-    project: &Project,
-    runs: &[RunState],
-    history: &History,
-    topic: &Topic,
-    trigger: &Trigger,
-) -> Replay {
-    let recent = &runs[..runs.len().min(RECENT_RUNS)];
-    let keep_whole = |_: &mut trace::Step| {};
-    let first_calls = archive::read_each(project, recent, keep_whole, |record, run| {
-        (record.id.clone(), first_call(trigger, run))
-    });
-    let first_calls: HashMap<_, _> = first_calls.into_iter().collect();
+/// Where one trigger fires in past runs.
+pub struct Firings {
+    trigger: Trigger,
+    /// The position of the first call on which the trigger fires, for each run that has one.
+    first_calls: HashMap<RunId, usize>,
+}
+
+impl TopicRules<'_> {
+    /// Finds where some triggers fire, in one pass over the runs, and keeps that for their replays.
+    /// The runs are read again, because the history keeps little of a long output.
+    pub fn prepare_replays(&self, mut triggers: Vec<Trigger>) {
+        let mut replayed = self.replayed.borrow_mut();
+        triggers.retain(|trigger| replayed.iter().all(|it| it.trigger != *trigger));
+        if triggers.is_empty() {
+            return;
+        }
+        let recent = &self.runs[..self.runs.len().min(RECENT_RUNS)];
+        let keep_whole = |_: &mut trace::Step| {};
+        let by_run = archive::read_each(self.project, recent, keep_whole, |record, run| {
+            (record.id.clone(), first_calls(&triggers, &run))
+        });
+        for (at, trigger) in triggers.into_iter().enumerate() {
+            let fired = by_run.iter().filter_map(|(id, firsts)| Some((id.clone(), firsts[at]?)));
+            replayed.push(Firings { trigger, first_calls: fired.collect() });
+        }
+    }
+
+    /// Counts the runs in which a trigger would have fired, and those in which it would have fired
+    /// on the topic.
+    pub(super) fn replay(&self, topic: &Topic, trigger: &Trigger) -> Replay {
+        self.prepare_replays(vec![trigger.clone()]);
+        let replayed = self.replayed.borrow();
+        let firings = replayed.iter().find(|it| it.trigger == *trigger);
+        firings.map(|it| judge(it, &self.topics.history, topic)).unwrap_or_default()
+    }
+}
+
+/// Counts a trigger's firings, and those among them that were on a topic.
+fn judge(Firings { trigger, first_calls }: &Firings, history: &History, topic: &Topic) -> Replay {
     let mut by_run = HashMap::<_, Vec<_>>::new();
     for occurrence in &topic.occurrences {
         by_run.entry(occurrence.run).or_default().push(occurrence);
@@ -35,7 +58,7 @@ pub fn replay(
 
     let mut replay = Replay { runs: history.runs.len(), ..Replay::default() };
     for (at, run) in history.runs.iter().enumerate() {
-        let Some(&Some(fired_at)) = first_calls.get(&run.id) else { continue };
+        let Some(&fired_at) = first_calls.get(&run.id) else { continue };
         let mut occurrences = by_run.get(&at).into_iter().flatten();
         let is_on_topic = match (&topic.subject, trigger.occasion) {
             (Subject::Failure(failure), Occasion::Error) => {
@@ -62,19 +85,23 @@ pub fn replay(
     replay
 }
 
-/// Finds the position of the first call of a run on which a trigger fires.
-fn first_call(trigger: &Trigger, Run { steps, .. }: &Run) -> Option<usize> {
-    trace::calls(steps).iter().position(|call| match trigger.occasion {
+/// Finds the position of the first call of a run on which each trigger fires.
+fn first_calls(triggers: &[Trigger], Run { steps, .. }: &Run) -> Vec<Option<usize>> {
+    let calls = trace::calls(steps);
+    let lines: Vec<_> = calls.iter().map(|it| action::shell_line(it.tool, it.input)).collect();
+    let fires = |trigger: &Trigger, call: &Call<'_>, line: Option<&str>| match trigger.occasion {
         Occasion::Error => {
             let output = call.reply_step.and_then(|at| steps[at].text());
-            let line = action::shell_line(call.tool, call.input);
             // What another tool returns without an error, such as a file's content, is no failure.
             let can_fire = line.is_some() || call.reply.failure().is_some();
-            can_fire && output.is_some_and(|it| trigger.fires_after(line.as_deref(), it))
+            can_fire && output.is_some_and(|it| trigger.fires_after(line, it))
         }
-        Occasion::Command => action::shell_line(call.tool, call.input)
-            .is_some_and(|it| trigger.fires_on_command(&it)),
-    })
+        Occasion::Command => line.is_some_and(|it| trigger.fires_on_command(it)),
+    };
+    let first = |trigger| {
+        calls.iter().zip(&lines).position(|(call, line)| fires(trigger, call, line.as_deref()))
+    };
+    triggers.iter().map(first).collect()
 }
 
 /// Refuses a trigger that never fired, or that mostly fired on something other than its topic.

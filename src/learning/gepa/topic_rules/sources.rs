@@ -155,7 +155,7 @@ fn input_of(call: &PastCall) -> Cow<'_, str> {
         Some(line) => line.into(),
         None => {
             // A backslash in a path is doubled in JSON, and does not start a line feed.
-            let input = call.input.to_string().replace(r"\\", "/").replace(r"\n", "\n");
+            let input = call.input().to_string().replace(r"\\", "/").replace(r"\n", "\n");
             format!("{} {input}", call.action.tool).into()
         }
     }

@@ -7,8 +7,8 @@ use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::{lines, text};
 use crate::knowledge::skill::Correction;
-use crate::learning::topics::Topic;
 use crate::learning::topics::guidance::Form;
+use crate::learning::topics::{Contradicted, Topic};
 
 /// Works out how `rule` corrects the line that a topic contradicts. With `may_stand_there`, the
 /// rule takes the statement's place where it can. Returns `None` if `files` lacks the line, or if
@@ -19,15 +19,14 @@ pub fn correction(
     rule: &str,
     may_stand_there: bool,
 ) -> Option<Correction> {
-    let contradicted = topic.contradicted.as_ref()?;
+    let Contradicted { line: contradicted, said } = topic.contradicted.as_ref()?;
     let path = &contradicted.path;
     let file = Document::parse_prose(path, files.read(path).ok()??).ok()?;
     let whole = file.text();
     let words = contradicted.text.trim();
     let starts = whole.match_indices(words).map(|(at, _)| at);
     let start = starts.min_by_key(|&at| file.line_at(at).abs_diff(contradicted.line))?;
-    // A conflict's title quotes first what the line says to use.
-    let said = topic.title.split('`').nth(1).filter(|it| !it.is_empty() && words.contains(it));
+    let said = Some(said.as_str()).filter(|it| !it.is_empty() && words.contains(it));
     let at = start + said.and_then(|it| words.find(it)).unwrap_or(0);
     let line = file.span_of_line(file.line_at(at))?;
 

@@ -15,7 +15,7 @@ pub use topic::of_topic;
 pub use crate::base::trace::quote;
 
 use super::patterns::Advice;
-use crate::base::text;
+use crate::learning::topics::cure::fix::code;
 use crate::store::config::Language;
 
 /// Writes a lesson's advice as a rule in the given language.
@@ -24,10 +24,6 @@ pub fn rule(advice: &Advice, language: Language) -> String {
         Language::English => english::rule(advice),
         Language::Chinese => chinese::rule(advice),
     }
-}
-
-fn code(words: &str) -> String {
-    text::code(words, usize::MAX)
 }
 
 fn list(items: &[String], between: &str) -> String {

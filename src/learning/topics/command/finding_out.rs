@@ -5,9 +5,10 @@ use super::invocation::Invocation;
 use super::part::{Part, Role};
 use super::purpose::{Purpose, file_name};
 use super::roots;
-use super::vocabulary::{self, has};
+use super::vocabulary;
 use crate::base::trace::action::Effect;
 use crate::base::trace::failure::line::{self, LineKind};
+use crate::base::word_list::has;
 use crate::learning::topics::history::{PastCall, PastRun};
 
 /// How many calls before a command's first use are searched. What an agent read earlier than that,
@@ -53,15 +54,16 @@ pub fn before(
     let since = last_edit.map_or(start, |at| start + at);
     let is_wrong_try = |it: &&Invocation| {
         let call = &run.calls[it.call];
-        (since..known).contains(&it.call)
-            && call.has_failed()
+        call.has_failed()
             && call.turn < run.calls[known].turn
             && it.purpose.map(family) == worked.purpose.map(family)
             && !is_main(it)
             && !ran_its_check(call)
             && !all.iter().any(|later| later.call > known && is_retried(it, later, run))
     };
-    let mut wrong_tries: Vec<_> = all.iter().filter(is_wrong_try).map(|it| it.call).collect();
+    let first_from = |call: usize| all.partition_point(|it| it.call < call);
+    let tries = &all[first_from(since)..first_from(known)];
+    let mut wrong_tries: Vec<_> = tries.iter().filter(is_wrong_try).map(|it| it.call).collect();
     wrong_tries.dedup();
     FindingOut { lookups: (start..known).filter(is_lookup).collect(), wrong_tries }
 }
@@ -119,7 +121,6 @@ fn asks_for_tasks(call: &PastCall, command: &Invocation) -> bool {
     // A script's folders and name are separated by dots if it is run as a module.
     let script = command.name.split(' ').find(|word| word.contains(['/', '.']));
     let mut pieces = script.into_iter().flat_map(|it| it.split(['/', '.']));
-    let text = &call.action.text;
     call.action.effect == Effect::Reads
-        && pieces.any(|it| it.len() >= MIN_NAME && text.contains(it))
+        && pieces.any(|it| it.len() >= MIN_NAME && call.action.text.contains(it))
 }

@@ -4,8 +4,9 @@
 use super::part::{self, Part};
 use super::purpose::{self, Purpose, file_name};
 use super::roots::{self, Roots};
-use super::vocabulary::{self, has};
+use super::vocabulary;
 use crate::base::trace::{shell, wrappers};
+use crate::base::word_list::has;
 use crate::learning::topics::history::{PastCall, PastRun};
 
 /// One use of one of the project's commands.

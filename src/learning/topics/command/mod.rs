@@ -38,7 +38,7 @@ pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
     let usages = usage::all(&invocations, history);
     let evidence =
         worth::Evidence { history, guidance, invocations: &invocations, usages: &usages };
-    routine::all(&usages).iter().filter_map(|routine| evidence.topic(routine)).collect()
+    routine::all(&usages).par_iter().filter_map(|routine| evidence.topic(routine)).collect()
 }
 
 /// Makes a command topic not strong if strong failure topics already show most of the failed tries

@@ -3,8 +3,9 @@
 
 use super::purpose::{Purpose, Task, file_name};
 use super::roots;
-use super::vocabulary::{self, has};
+use super::vocabulary;
 use crate::base::text;
+use crate::base::word_list::has;
 
 /// A word of a command, an option with its value, or a command that prepares for it.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::vocabulary::{self, has};
+use super::vocabulary;
 use crate::base::text;
 use crate::base::trace::action;
 use crate::base::trace::failure::{CheckKind, check_kind};
+use crate::base::word_list::has;
 
 /// How many of a command's words are searched for its task. Options can push a task far back.
 const MAX_WORDS: usize = 24;

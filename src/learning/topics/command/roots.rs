@@ -1,16 +1,18 @@
 //! Works out where the project was checked out, so that a working folder can be given relative to
 //! the repository. A history spans many machines and worktrees, and does not record their roots.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::vocabulary::{self, has};
-use crate::base::trace::action::Effect;
+use rayon::prelude::*;
+
+use crate::base::trace::action::{self, Effect};
 use crate::base::trace::shell;
+use crate::base::word_list::has;
 use crate::learning::topics::History;
 use crate::learning::topics::history::PastCall;
 
 /// The folders in which the project was checked out.
-#[derive(Default)]
 pub struct Roots {
     /// How many calls speak for each folder being a root.
     votes: HashMap<String, usize>,
@@ -18,29 +20,21 @@ pub struct Roots {
     subfolders: HashSet<String>,
 }
 
-impl Roots {
-    /// Takes a folder for a root if git was run in it, or if it is what is left of an edited file's
-    /// absolute path without the relative path by which git knew that file.
-    pub fn of(history: &History) -> Self {
-        let mut roots = Self::default();
-        let mut known_to_git = HashSet::new();
-        let calls = || history.runs.iter().flat_map(|run| &run.calls);
-        for call in calls() {
-            roots.read_shell_call(call, &mut known_to_git);
-        }
-        let edits = calls().filter(|call| call.action.effect == Effect::EditsFiles);
-        for path in edits.flat_map(paths_in).filter(|path| is_absolute(path)) {
-            let mut splits = path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..]));
-            if let Some((root, _)) = splits.find(|(_, rest)| known_to_git.contains(*rest)) {
-                *roots.votes.entry(root.to_owned()).or_default() += 1;
-            }
-        }
-        roots
-    }
+/// What some shell calls show about where the project is.
+#[derive(Default)]
+struct Seen {
+    /// The absolute folder of each git command that names one.
+    git_folders: Vec<String>,
+    /// The relative folders that agents changed into.
+    subfolders: HashSet<String>,
+    /// The paths that git was given, or printed.
+    known_to_git: HashSet<String>,
+}
 
-    fn read_shell_call(&mut self, call: &PastCall, known_to_git: &mut HashSet<String>) {
+impl Seen {
+    fn with_call(mut self, call: &PastCall) -> Self {
         let is_telling = |line: &&str| line.contains("git ") || line.contains("cd ");
-        let Some(line) = call.shell_line.as_deref().filter(is_telling) else { return };
+        let Some(line) = call.shell_line.as_deref().filter(is_telling) else { return self };
         let mut folder = stated_folder(call);
         for command in shell::split(&with_slashes(line)) {
             match &command.words[..] {
@@ -54,16 +48,45 @@ impl Roots {
                 [git, action, rest @ ..]
                     if git == "git" && has("add commit diff log push status", action) =>
                 {
-                    let output = call.output.split_whitespace().map(str::to_owned);
-                    let words = rest.iter().cloned().chain(output);
-                    known_to_git.extend(words.filter(|word| word.contains('/')));
-                    if let Some(root) = folder.clone().filter(|it| is_absolute(it)) {
-                        *self.votes.entry(root).or_default() += 1;
-                    }
+                    let words =
+                        rest.iter().map(String::as_str).chain(call.output.split_whitespace());
+                    self.known_to_git
+                        .extend(words.filter(|it| it.contains('/')).map(str::to_owned));
+                    self.git_folders.extend(folder.clone().filter(|it| is_absolute(it)));
                 }
                 _ => {}
             }
         }
+        self
+    }
+
+    fn joined(mut self, other: Self) -> Self {
+        self.git_folders.extend(other.git_folders);
+        self.subfolders.extend(other.subfolders);
+        self.known_to_git.extend(other.known_to_git);
+        self
+    }
+}
+
+impl Roots {
+    /// Takes a folder for a root if git was run in it, or if it is what is left of an edited file's
+    /// absolute path without the relative path by which git knew that file.
+    pub fn of(history: &History) -> Self {
+        let calls = || history.runs.par_iter().flat_map_iter(|run| &run.calls);
+        let seen = calls().fold(Seen::default, Seen::with_call).reduce(Seen::default, Seen::joined);
+        let root_of = |path: String| {
+            let mut splits = path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..]));
+            let (root, _) = splits.find(|(_, rest)| seen.known_to_git.contains(*rest))?;
+            Some(root.to_owned())
+        };
+        let edits = calls().filter(|call| call.action.effect == Effect::EditsFiles);
+        let edited = edits.flat_map_iter(paths_in).filter(|path| is_absolute(path));
+        let of_edits: Vec<_> = edited.filter_map(root_of).collect();
+        let mut votes = HashMap::new();
+        for root in seen.git_folders.into_iter().chain(of_edits) {
+            *votes.entry(root).or_default() += 1;
+        }
+        Self { votes, subfolders: seen.subfolders }
     }
 
     /// Returns an absolute path relative to the root that holds it, if a known root does.
@@ -108,13 +131,13 @@ impl Roots {
 
 /// Returns the working folder that a call gives as an argument of its own.
 pub fn stated_folder(call: &PastCall) -> Option<String> {
-    let folder = vocabulary::FOLDER_ARGUMENTS.iter().find_map(|key| call.input[key].as_str())?;
+    let folder = action::given_folder(call.input())?;
     Some(folder.replace('\\', "/").trim_end_matches('/').to_owned())
 }
 
 /// Lists the paths and file patterns among the named arguments of a call.
 pub fn paths_in(call: &PastCall) -> impl Iterator<Item = String> {
-    let fields = call.input.as_object().into_iter().flatten();
+    let fields = call.input().as_object().into_iter().flatten();
     let is_path = |key: &str| ["path", "Path", "file", "glob"].iter().any(|it| key.contains(it));
     let paths = fields.filter(move |(key, _)| is_path(key));
     paths.filter_map(|(_, value)| Some(value.as_str()?.replace('\\', "/")))
@@ -126,7 +149,10 @@ pub fn is_absolute(path: &str) -> bool {
 
 /// Turns the backslashes in a shell line's Windows paths into slashes, since the line is split by
 /// the rules of a POSIX shell.
-pub fn with_slashes(line: &str) -> String {
+pub fn with_slashes(line: &str) -> Cow<'_, str> {
+    if !line.contains('\\') {
+        return line.into();
+    }
     let is_in_name = |c: char| c.is_alphanumeric() || ".:_".contains(c);
     let mut pieces = line.split('\\');
     let mut changed = pieces.next().unwrap_or_default().to_owned();
@@ -135,5 +161,5 @@ pub fn with_slashes(line: &str) -> String {
         changed.push(if is_in_path { '/' } else { '\\' });
         changed.push_str(piece);
     }
-    changed
+    changed.into()
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::purpose::Purpose;
-use super::usage::Usage;
+use super::usage::{Usage, in_folder};
 
 /// The most commands in one routine, so that its title stays readable.
 const MAX_COMMANDS: usize = 5;
@@ -39,8 +39,17 @@ pub enum Job {
 
 /// Groups commands into routines.
 pub fn all<'u>(usages: &'u [Usage<'u>]) -> Vec<Routine<'u>> {
+    let mut in_root = BTreeMap::<&str, usize>::new();
+    for usage in in_folder(usages, "") {
+        let most = in_root.entry(usage.name).or_default();
+        *most = usage.conversations.len().max(*most);
+    }
+    // A command in a subfolder is only a narrower run of one that is commoner in the root.
+    let repeats_root = |it: &Usage<'_>| {
+        !it.folder.is_empty() && in_root.get(it.name) > Some(&it.conversations.len())
+    };
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for usage in usages.iter().filter(|usage| !repeats_root(usage, usages)) {
+    for usage in usages.iter().filter(|usage| !repeats_root(usage)) {
         let is_check = usage.purpose.is_usual_check();
         let job = if is_check { Job::Checks } else { Job::Separate(usage.purpose) };
         groups.entry((usage.folder, job)).or_default().push(usage);
@@ -69,15 +78,6 @@ pub fn all<'u>(usages: &'u [Usage<'u>]) -> Vec<Routine<'u>> {
 
 fn standing(usage: &Usage<'_>) -> f64 {
     usage.conversations.len() as f64 * if usage.is_default { DEFAULT_WEIGHT } else { 1.0 }
-}
-
-/// Tells whether a command in a subfolder is only a narrower run of one that is commoner in the root.
-fn repeats_root(usage: &Usage<'_>, all: &[Usage<'_>]) -> bool {
-    let is_commoner_in_root = |other: &Usage<'_>| {
-        (other.folder, other.name) == ("", usage.name)
-            && other.conversations.len() > usage.conversations.len()
-    };
-    !usage.folder.is_empty() && all.iter().any(is_commoner_in_root)
 }
 
 /// Tells whether a command adds to those already chosen, and is no alternative to one of them.

@@ -86,6 +86,7 @@ impl<'a> Evidence<'a> {
             run,
             moment: Moment::Call(call),
             quote: whole_line(&self.invocations[run], call),
+            error: None,
             resolved_by: None,
             wasted_calls: spent.into_iter().filter(|&at| counted.insert((run, at))).count(),
         };
@@ -98,16 +99,19 @@ impl<'a> Evidence<'a> {
 
     /// Tells whether most runs that use a routine go on to commit with no edit in between.
     fn comes_before_commits(&self, routine: &Routine<'_>) -> bool {
-        let mut runs = BTreeMap::<usize, bool>::new();
+        let mut uses = BTreeMap::<usize, BTreeSet<usize>>::new();
         for &(run, it) in routine.commands.iter().flat_map(|usage| &usage.uses) {
-            let later = self.history.runs[run].calls[it.call..].iter();
-            let mut lines = later
-                .take_while(|call| call.action.effect != Effect::EditsFiles)
-                .filter_map(|call| call.shell_line.as_deref());
-            let commits = runs.entry(run).or_default();
-            *commits = *commits || lines.any(|line| line.contains("git commit"));
+            uses.entry(run).or_default().insert(it.call);
         }
-        runs.values().filter(|commits| **commits).count() * 2 > runs.len()
+        let commits = |&(&run, uses): &(&usize, &BTreeSet<usize>)| {
+            let mut is_checked = false;
+            self.history.runs[run].calls.iter().enumerate().any(|(at, call)| {
+                is_checked =
+                    (is_checked || uses.contains(&at)) && call.action.effect != Effect::EditsFiles;
+                is_checked && call.shell_line.as_ref().is_some_and(|it| it.contains("git commit"))
+            })
+        };
+        uses.iter().filter(commits).count() * 2 > uses.len()
     }
 }
 

@@ -3,11 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::invocation::Invocation;
 use super::part::{self, Part, Role};
 use super::purpose::Purpose;
-use super::vocabulary::{self, has};
+use super::vocabulary;
 use crate::base::trace::action::Effect;
+use crate::base::word_list::has;
 use crate::learning::topics::History;
 use crate::learning::topics::history::Status;
 
@@ -40,7 +43,8 @@ pub struct Usage<'i> {
     pub conversations: BTreeSet<usize>,
 }
 
-/// Lists the commands that worked in several conversations. `invocations` has a list for each run.
+/// Lists the commands that worked in several conversations, ordered by their folder. `invocations`
+/// has a list for each run.
 pub fn all<'i>(invocations: &'i [Vec<Invocation>], history: &History) -> Vec<Usage<'i>> {
     let worked = || {
         let all = invocations.iter().enumerate();
@@ -89,7 +93,13 @@ pub fn all<'i>(invocations: &'i [Vec<Invocation>], history: &History) -> Vec<Usa
             conversations,
         })
     };
-    groups.into_iter().filter_map(usage).collect()
+    groups.into_par_iter().filter_map(usage).collect()
+}
+
+/// Returns those of some usages, which are ordered by their folder, that are in one folder.
+pub fn in_folder<'u, 'i>(usages: &'u [Usage<'i>], folder: &str) -> &'u [Usage<'i>] {
+    let from_folder = &usages[usages.partition_point(|it| it.folder < folder)..];
+    &from_folder[..from_folder.partition_point(|it| it.folder == folder)]
 }
 
 /// Returns the conversations that some runs belong to.

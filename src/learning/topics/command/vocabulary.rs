@@ -56,8 +56,6 @@ pub const TIMERS: &str = "command env exec gtimeout nice nohup time timeout";
 pub const FOLDER_CHANGES: &str = "cd chdir push-location pushd set-location";
 /// The programs that prepare the shell for the commands after them.
 pub const ACTIVATORS: &str = ". chruby conda fnm nvm pyenv rbenv rvm sdk source";
-/// The arguments of a shell tool that give the working folder.
-pub const FOLDER_ARGUMENTS: [&str; 4] = ["workdir", "cwd", "working_directory", "dir_path"];
 
 /// The options whose value is the next word, and which say how a command has to be run.
 pub const OPTIONS_WITH_VALUE: &str = "-B -C -F -P -S -c -f -m -p -pl --build --config \
@@ -114,8 +112,3 @@ pub const BUILD_PATHS: &str =
 pub const LISTING: &str = "--list --list-all --list-presets --tasks -list -showdestinations simctl";
 /// The words with which an agent asks for the help, the tasks or the place of one program.
 pub const ASKING: &str = "--help -T help tasks where which";
-
-/// Tells whether one of this file's lists has a word.
-pub fn has(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}

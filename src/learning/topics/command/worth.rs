@@ -6,7 +6,7 @@ use super::Purpose;
 use super::finding_out::{self, FindingOut};
 use super::invocation::Invocation;
 use super::routine::Job;
-use super::usage::{Usage, conversations_of};
+use super::usage::{Usage, conversations_of, in_folder};
 use crate::learning::topics::guidance::Line;
 use crate::learning::topics::{Guidance, History};
 
@@ -89,8 +89,8 @@ impl<'a> Evidence<'a> {
 
     /// Lists the other commands that have a command's purpose and folder.
     fn rivals(&self, usage: &'a Usage<'a>) -> impl Iterator<Item = &'a Usage<'a>> {
-        let is_alike = |it: &&Usage<'_>| (it.purpose, it.folder) == (usage.purpose, usage.folder);
-        self.usages.iter().filter(is_alike).filter(|it| it.name != usage.name)
+        let is_rival = |it: &&Usage<'_>| it.purpose == usage.purpose && it.name != usage.name;
+        in_folder(self.usages, usage.folder).iter().filter(is_rival)
     }
 
     fn worth(&self, command: &Assessed<'a>, job: Job) -> Worth {

@@ -211,7 +211,7 @@ fn commands(change: &Response, worked: &[&Trial<'_>]) -> Vec<String> {
 /// Returns the relative path that most of the failed calls named.
 fn path(worked: &[&Trial<'_>]) -> Option<String> {
     let seen = worked.iter().flat_map(|it| {
-        let Action { style, operands, .. } = &it.failed.call.action;
+        let Action { style, operands, .. } = &*it.failed.call.action;
         let paths = operands.iter().filter(move |_| *style == Style::Shell);
         paths.map(|path| (it.failed.conversation, path.trim_end_matches(['/', '.'])))
     });

@@ -171,6 +171,7 @@ fn in_brief(change: &Response) -> String {
     }
 }
 
-fn code(words: &str) -> String {
+/// Writes words as a code span, whatever their length. A rule must not hold a part of a command.
+pub fn code(words: &str) -> String {
     text::code(words, usize::MAX)
 }

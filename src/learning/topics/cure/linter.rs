@@ -21,7 +21,7 @@ const REPORTING: [&str; 10] =
 
 /// Returns the cure for a linter's findings, if there is a fixer or there are rules to name.
 pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Option<Cure> {
-    let checks = failed.iter().map(|it| (it.conversation, &it.call.action));
+    let checks = failed.iter().map(|it| (it.conversation, &*it.call.action));
     let checks: Vec<_> = checks.filter(|(_, it)| is_check(it) && !is_fixer(it)).collect();
     // The project's own task has the linter's version and settings.
     let is_task = |(_, it): &(usize, &Action)| it.head.ends_with(" lint");

@@ -79,7 +79,7 @@ fn next_attempt(failed: &Failed<'_>, calls: &[PastCall]) -> Option<usize> {
     let PastCall { action, output, turn, .. } = failed.call;
     let later = calls.iter().enumerate().skip(failed.place.1 + 1);
     let later = later.filter(|(_, it)| it.turn > *turn).take(WINDOW);
-    let mut later = later.map(|(at, it)| (at, &it.action));
+    let mut later = later.map(|(at, it)| (at, &*it.action));
     retry::among(action, output, later.clone()).or_else(|| {
         let kind = check_kind(&action.text).filter(|_| action.style == Style::Shell);
         let stands_in = |&(at, it): &(usize, &Action)| {
@@ -101,14 +101,14 @@ fn got_further(attempt: &PastCall) -> Option<bool> {
 
 impl<'h> Trial<'h> {
     fn new(failed: Failed<'h>, between: &'h [PastCall], retry: &'h PastCall, worked: bool) -> Self {
-        let (before, attempt) = (&failed.call.action, &retry.action);
+        let (before, attempt) = (&*failed.call.action, &*retry.action);
         let done = || {
             let is_between = |it: &&PastCall| it.turn > failed.call.turn && it.turn < retry.turn;
             between.iter().filter(is_between).filter(|it| it.status == Status::Worked)
         };
         let is_edit = |it: &Action| it.effect == Effect::EditsFiles || it.after_edit;
         let is_edited = done().any(|it| is_edit(&it.action)) || attempt.after_edit;
-        let called: Vec<_> = done().map(|it| &it.action).filter(|it| may_prepare(it)).collect();
+        let called: Vec<_> = done().map(|it| &*it.action).filter(|it| may_prepare(it)).collect();
         let mut changes = BTreeSet::from_iter(response::all(before, &called, attempt));
         let is_unchanged = changes.remove(&Response::Repeat) && !is_edited;
 
@@ -130,9 +130,9 @@ impl<'h> Trial<'h> {
         if attempt.is_retry_of(before) {
             changes.extend(changed_settings(failed.call, retry));
         }
-        let inputs = done().map(|it| &it.input);
+        let inputs = done().map(|it| it.input());
         if !changes.is_empty()
-            && safeguard::in_response(&failed.call.input, inputs, &retry.input).is_some()
+            && safeguard::in_response(failed.call.input(), inputs, retry.input()).is_some()
         {
             changes.clear();
         }

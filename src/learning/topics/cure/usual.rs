@@ -1,13 +1,13 @@
 //! Finds what most conversations have in common, so that a rule holds no one occurrence's
 //! particulars. Each value is given with the number of its conversation.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::base::trace::action::{Action, Style};
 use crate::base::trace::quote;
 use crate::base::trace::signature::MASK;
 use crate::base::trace::wrappers;
+use crate::learning::topics::tally;
 
 /// The fewest conversations that must share a value.
 pub const MIN_SHARED: usize = 2;
@@ -18,13 +18,8 @@ const MAX_NAME: usize = 3;
 
 /// Lists the values that several conversations share, each with how many do, the commonest first.
 pub fn ranked<T: Ord>(seen: impl IntoIterator<Item = (usize, T)>) -> Vec<(T, usize)> {
-    let mut by_value: BTreeMap<T, BTreeSet<usize>> = BTreeMap::new();
-    for (conversation, value) in seen {
-        by_value.entry(value).or_default().insert(conversation);
-    }
-    let mut ranked: Vec<_> = by_value.into_iter().map(|(value, it)| (value, it.len())).collect();
+    let mut ranked = tally::by_conversation(seen);
     ranked.retain(|(_, count)| *count >= MIN_SHARED);
-    ranked.sort_by_key(|(_, count)| Reverse(*count));
     ranked
 }
 

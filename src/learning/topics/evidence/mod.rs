@@ -6,8 +6,7 @@
 mod report;
 mod scene;
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -15,9 +14,9 @@ use serde::Serialize;
 use super::cure::{Cure, Fix};
 use super::guidance::Line;
 use super::history::{PastCall, PastRun, Status};
+use super::tally::by_conversation;
 use super::{History, Moment, Occurrence, Topic, Topics};
 use crate::base::text;
-use crate::base::trace::failure;
 use crate::base::trace::response::{self, Response};
 use scene::Scene;
 
@@ -142,7 +141,7 @@ fn spread_over_conversations<'t>(topic: &'t Topic, history: &History) -> Vec<&'t
 /// Lists the calls after a failed check that ran a check of the same kind, and worked. They can show
 /// a cure that nobody found at once.
 fn checks_passed_later(occurrence: &Occurrence, run: &PastRun) -> Vec<usize> {
-    let kind_of = |at: usize| run.calls[at].shell_line.as_deref().and_then(failure::check_kind);
+    let kind_of = |at: usize| run.calls[at].check_kind();
     let Some(failed) = call_of(occurrence).filter(|&at| run.calls[at].has_failed()) else {
         return Vec::new();
     };
@@ -160,20 +159,17 @@ fn tally(
     history: &History,
     pick: fn(&Occurrence, &PastRun) -> Vec<usize>,
 ) -> Vec<Counted> {
-    let mut conversations: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
+    let mut seen = Vec::new();
     for occurrence in &topic.occurrences {
         let run = &history.runs[occurrence.run];
         for PastCall { action, shell_line, .. } in
             pick(occurrence, run).iter().map(|&at| &run.calls[at])
         {
             let command = if shell_line.is_some() { &action.text } else { &action.tool };
-            conversations
-                .entry(text::line(command, MAX_QUOTE))
-                .or_default()
-                .insert(run.conversation);
+            seen.push((run.conversation, text::line(command, MAX_QUOTE)));
         }
     }
-    commonest(conversations, MAX_TALLY)
+    commonest(seen, MAX_TALLY)
 }
 
 /// Counts the addresses with which a command worked, if its topic is cured by another address. The
@@ -183,28 +179,22 @@ fn addresses_that_worked(topic: &Topic, history: &History) -> Vec<Counted> {
     if !matches!(cure.changes[..], [Response::Reshape(..), ..]) {
         return Vec::new();
     }
-    let mut conversations: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
+    let mut seen = Vec::new();
     for run in &history.runs {
         let worked = run.calls.iter().filter(|it| it.status == Status::Worked);
         let same_command = worked.filter(|it| cure.commands.contains(&it.action.head));
         for shape in same_command.filter_map(|it| response::shape(&it.action)) {
-            let address = text::line(&shape.join("/"), MAX_QUOTE);
-            conversations.entry(address).or_default().insert(run.conversation);
+            seen.push((run.conversation, text::line(&shape.join("/"), MAX_QUOTE)));
         }
     }
-    commonest(conversations, MAX_ADDRESSES)
+    commonest(seen, MAX_ADDRESSES)
 }
 
-/// Lists at most `max` of the commands that several conversations ran, the commonest first.
-fn commonest(conversations: BTreeMap<String, BTreeSet<usize>>, max: usize) -> Vec<Counted> {
-    let mut rows: Vec<_> = conversations
-        .into_iter()
-        .map(|(command, conversations)| Counted { command, sessions: conversations.len() })
-        .filter(|row| row.sessions > 1)
-        .collect();
-    rows.sort_by_key(|row| Reverse(row.sessions));
-    rows.truncate(max);
-    rows
+/// Lists at most `max` of the commands that several conversations ran, the commonest first. Each
+/// command is given with the number of its conversation.
+fn commonest(seen: Vec<(usize, String)>, max: usize) -> Vec<Counted> {
+    let shared = by_conversation(seen).into_iter().filter(|(_, sessions)| *sessions > 1);
+    shared.take(max).map(|(command, sessions)| Counted { command, sessions }).collect()
 }
 
 /// Lists the different ways in which people made a request.

@@ -43,7 +43,7 @@ fn summary(Evidence { topic, conversations, first_seen, .. }: &Evidence) -> Stri
         counts += ". The same work has since gone on for long without it";
     }
     let said = match (&topic.contradicted, &topic.already_said) {
-        (Some(line), _) => format!("The history contradicts {}:{}.\n", line.path, line.line),
+        (Some(it), _) => format!("The history contradicts {}.\n", it.line.place()),
         (None, Some(place)) => format!("{place} says it already.\n"),
         (None, None) => String::new(),
     };

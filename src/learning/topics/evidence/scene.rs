@@ -133,7 +133,7 @@ fn later_call(call: &PastCall, went_on: bool) -> Event {
     };
     // The text that was written to a file would crowd out the rest, unless writing it was the cure.
     let is_mere_edit = call.action.effect == Effect::EditsFiles && !went_on;
-    let file = ["file_path", "path"].iter().find_map(|key| call.input.get(key)?.as_str());
+    let file = ["file_path", "path"].iter().find_map(|key| call.input().get(key)?.as_str());
     let of_file = |file| text::line(&format!("{} {file}", call.action.tool), MAX_QUOTE);
     Event::Called {
         call: file.filter(|_| is_mere_edit).map_or_else(|| in_brief(call), of_file),
@@ -153,7 +153,7 @@ fn result_of(call: &PastCall) -> CallResult {
 /// Describes a call on one line: its shell line, or its tool with its arguments.
 fn in_brief(call: &PastCall) -> String {
     let description = call.shell_line.clone().unwrap_or_else(|| {
-        format!("{} {}", call.action.tool, action::in_brief(&call.input).unwrap_or_default())
+        format!("{} {}", call.action.tool, action::in_brief(call.input()).unwrap_or_default())
     });
     text::line(&description, MAX_QUOTE)
 }

@@ -3,13 +3,12 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::Value;
 
 use super::output::{self, Meaning, Sign};
 use super::{Class, culprit};
 use crate::base::text;
-use crate::base::trace::action::Effect;
-use crate::base::trace::failure::{self, CheckKind};
+use crate::base::trace::action::{self, Effect};
+use crate::base::trace::failure::CheckKind;
 use crate::base::trace::{salient, signature};
 use crate::hosts::{self, ToolError};
 use crate::learning::topics::history::PastCall;
@@ -65,7 +64,7 @@ pub fn of(call: &PastCall) -> Vec<Cause> {
     if let Some(error) = hosts::tool_error(&call.output) {
         return of_host(call, error).into_iter().collect();
     }
-    let is_lint = call.shell_line.as_deref().and_then(failure::check_kind) == Some(CheckKind::Lint);
+    let is_lint = call.check_kind() == Some(CheckKind::Lint);
     let mut causes = Vec::<Cause>::new();
     for cause in output::signs(&call.output, is_lint).into_iter().filter_map(|it| of_sign(call, it))
     {
@@ -97,7 +96,9 @@ fn of_host(call: &PastCall, error: ToolError) -> Option<Cause> {
     let command = call.action.head.clone();
     let (class, key, line) = match error {
         ToolError::Protocol => return None,
-        ToolError::MissingPath => return missing_path(call, path_in(&call.input)?, &message),
+        ToolError::MissingPath => {
+            return missing_path(call, action::given_path(call.input())?, &message);
+        }
         ToolError::TextNotFound => (Class::Platform, TEXT_NOT_FOUND.to_owned(), message),
         ToolError::UnknownName => {
             // The list of what is available follows, and differs from day to day.
@@ -210,13 +211,6 @@ fn missing_path(call: &PastCall, path: &str, line: &str) -> Option<Cause> {
     let line = if line.contains(&end) { line.to_owned() } else { format!("{end}: {line}") };
     let cause = Cause::new(Class::Unknown, format!("path {end}"), line, command);
     Some(Cause { detail: Detail::MissingPath { path, is_probe }, ..cause })
-}
-
-/// Returns the argument of a tool call that names a file or a folder.
-pub fn path_in(input: &Value) -> Option<&str> {
-    let names_path = |name: &str| ["path", "file", "dir"].iter().any(|it| name.contains(it));
-    let mut arguments = input.as_object()?.iter();
-    arguments.find_map(|(name, value)| value.as_str().filter(|_| names_path(&name.to_lowercase())))
 }
 
 /// Returns the last two parts of a path, which are the same in every checkout of a project.

@@ -4,12 +4,9 @@ use std::collections::BTreeSet;
 
 use super::cause::Cause;
 use crate::base::trace::action::Effect;
-use crate::base::trace::{failure, wrappers};
+use crate::base::trace::wrappers;
 use crate::hosts;
-use crate::learning::topics::history::{PastCall, Status};
-
-/// How many calls after a failure are searched. A later call belongs to other work.
-const WINDOW: usize = 25;
+use crate::learning::topics::history::{CALLS_AFTER_FAILURE, PastCall, Status};
 
 /// What followed one failure.
 #[derive(Debug, Clone)]
@@ -48,14 +45,15 @@ impl Change {
 pub fn sequel(calls: &[PastCall], causes: &[Vec<Cause>], at: usize, cause: &Cause) -> Sequel {
     let failed = &calls[at];
     let recurs = |later: usize| causes[later].iter().any(|it| it.key == cause.key);
-    let check = failed.shell_line.as_deref().and_then(failure::check_kind);
+    let check = failed.check_kind();
     let is_same_work = |call: &PastCall| {
         let line = call.shell_line.as_deref();
-        call.action.is_retry_of(&failed.action)
-            || call.action.is_substitute_for(&failed.action)
+        let (later, before) = (&call.action, &failed.action);
+        let is_alike = later.tool == before.tool || later.style == before.style;
+        (is_alike && (later.is_retry_of(before) || later.is_substitute_for(before)))
             || (call.action.effect != Effect::Reads
                 && line.is_some_and(|it| has_command(it, &cause.command)))
-            || (check.is_some() && line.and_then(failure::check_kind) == check)
+            || (check.is_some() && call.check_kind() == check)
     };
     let goes_on = |&later: &usize| {
         let call = &calls[later];
@@ -68,7 +66,7 @@ pub fn sequel(calls: &[PastCall], causes: &[Vec<Cause>], at: usize, cause: &Caus
                     .all(|it| it.class.is_about_code() && !cause.class.is_about_code()));
         call.turn != failed.turn && got_past && !recurs(later) && is_same_work(call)
     };
-    let Some(resolved) = (at + 1..calls.len()).take(WINDOW).find(goes_on) else {
+    let Some(resolved) = (at + 1..calls.len()).take(CALLS_AFTER_FAILURE).find(goes_on) else {
         return Sequel { resolved_by: None, wasted_calls: 1, change: Change::Unresolved };
     };
     let until = (at + 1..resolved).find(|&later| recurs(later)).unwrap_or(resolved);
@@ -93,7 +91,7 @@ fn change(failed: &PastCall, between: &[PastCall], resolved: &PastCall) -> Chang
         && (resolved.action.preceding_commands)
             .symmetric_difference(&failed.action.preceding_commands)
             .all(|it| it.starts_with("sleep"));
-    if hosts::leaves_sandbox(&resolved.input) && !hosts::leaves_sandbox(&failed.input) {
+    if hosts::leaves_sandbox(resolved.input()) && !hosts::leaves_sandbox(failed.input()) {
         Change::LeftSandbox
     } else if !variables.is_empty() {
         Change::Variables(variables)

@@ -45,7 +45,7 @@ fn reason_of(case: &Case, history: &History) -> Option<&'static str> {
     if later.iter().any(|call| call.shell_line.is_some() && shows_crlf(call)) {
         return Some("the files have CRLF line endings");
     }
-    let before = indents(&failed.input);
+    let before = indents(failed.input());
     let mends_indent = |call: &PastCall| {
         let differs = |(code, indents): (&&str, &BTreeSet<&str>)| {
             before.get(code).is_some_and(|old| {
@@ -54,7 +54,7 @@ fn reason_of(case: &Case, history: &History) -> Option<&'static str> {
         };
         call.action.effect == Effect::EditsFiles
             && call.status == Status::Worked
-            && indents(&call.input).iter().any(differs)
+            && indents(call.input()).iter().any(differs)
     };
     let finds_tabs = |call: &PastCall| {
         let looks = |line: &String| SHOWS_WHITE_SPACE.iter().any(|it| line.contains(it));

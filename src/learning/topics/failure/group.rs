@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::Class;
 use super::cause::{self, Cause};
 use super::cost::{self, Change, Sequel};
-use crate::learning::topics::History;
 use crate::learning::topics::history::PastRun;
+use crate::learning::topics::{History, tally};
 
 /// How many conversations must share a name before it sets their failure apart from similar ones.
 const OWN_TOPIC: usize = 3;
@@ -89,15 +89,9 @@ impl Group {
     }
 }
 
-/// Counts the conversations that have each value, and lists the commonest value first.
+/// Ranks values by the conversations of the cases that have them, the commonest first.
 pub fn ranked<'a, T: Ord>(values: impl Iterator<Item = (T, &'a Case)>) -> Vec<(T, usize)> {
-    let mut conversations = BTreeMap::<T, BTreeSet<usize>>::new();
-    for (value, case) in values {
-        conversations.entry(value).or_default().insert(case.conversation);
-    }
-    let mut counts: Vec<_> = conversations.into_iter().map(|(it, all)| (it, all.len())).collect();
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    counts
+    tally::by_conversation(values.map(|(value, case)| (case.conversation, value)))
 }
 
 /// Lists the rules that a group's linter reported, the commonest first, with their conversations.

@@ -22,11 +22,16 @@ mod title;
 mod wording;
 mod worth;
 
-use super::{History, Moment, Occurrence, Subject, Topic, TopicId};
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::{History, Subject, Topic, TopicId};
 use crate::base::trace::signature::MASK;
 pub use gist::of as gist;
 use group::Group;
 pub use subject::{Class, Failure};
+use worth::Worth;
 pub use worth::enough;
 
 /// The most topics that are listed although they are not strong.
@@ -41,21 +46,27 @@ pub fn cause_line(output: &str) -> Option<String> {
 
 /// Finds the failure topics of a history.
 pub fn find(history: &History) -> Vec<Topic> {
-    let mut topics: Vec<_> =
-        merge::related(group::all(history)).iter().filter_map(|it| topic(it, history)).collect();
-    topics.sort_by(|a, b| {
-        b.strong
-            .cmp(&a.strong)
-            .then(b.score.total_cmp(&a.score))
-            .then(b.wasted_calls.cmp(&a.wasted_calls))
+    let groups = merge::related(group::all(history));
+    let weighed = groups.iter().filter_map(|group| Some((group, worth::of(group, history)?)));
+    let mut weighed: Vec<_> = weighed.collect();
+    weighed.sort_by_cached_key(|(group, worth)| {
+        let wasted_calls: usize = group.cases.iter().map(|it| it.sequel.wasted_calls).sum();
+        // The bits of positive numbers are in the same order as the numbers.
+        let score = Topic::score(group.conversations(), worth.weight).to_bits();
+        Reverse((worth.is_strong, score, wasted_calls))
     });
-    topics.truncate(topics.iter().filter(|topic| topic.strong).count() + MAX_WEAK);
+    let (strong, weak) = weighed.split_at(weighed.partition_point(|(_, worth)| worth.is_strong));
+    let word = |(group, worth): &(&Group, Worth)| topic(group, worth, history);
+    let (mut topics, weak): (Vec<_>, Vec<_>) = rayon::join(
+        || strong.par_iter().filter_map(word).collect(),
+        || weak.iter().filter_map(word).take(MAX_WEAK).collect(),
+    );
+    topics.extend(weak);
     topics
 }
 
-/// Makes a topic of a group of failures, unless the group is not worth listing.
-fn topic(group: &Group, history: &History) -> Option<Topic> {
-    let worth = worth::of(group, history)?;
+/// Makes a topic of a group of failures, unless its wording shows that it is not worth listing.
+fn topic(group: &Group, worth: &Worth, history: &History) -> Option<Topic> {
     let cases = wording::typical_first(group);
     let mut failure = wording::shared(group, &cases);
     if group.class == Class::Code && gist::of(&failure.error).contains(MASK) {
@@ -69,13 +80,7 @@ fn topic(group: &Group, history: &History) -> Option<Topic> {
         title = format!("Edits miss their text, because {}", failure.error);
     }
     let rules = group::rules(group);
-    let occurrences = cases.iter().map(|case| Occurrence {
-        run: case.run,
-        moment: Moment::Call(case.call),
-        quote: wording::quote(case, &rules, history),
-        resolved_by: case.sequel.resolved_by,
-        wasted_calls: case.sequel.wasted_calls,
-    });
+    let occurrences = cases.iter().map(|case| wording::occurrence(case, &rules, history));
     let id = TopicId::of(&["failure", &group.key]);
     let subject = Subject::Failure(failure);
     let topic = Topic::new(id, &title, subject, occurrences.collect(), worth.weight, history);

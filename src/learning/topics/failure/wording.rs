@@ -10,7 +10,7 @@ use super::group::{self, Case, Group};
 use super::{Failure, gist};
 use crate::base::text;
 use crate::base::trace::signature::{self, MASK};
-use crate::learning::topics::History;
+use crate::learning::topics::{History, Occurrence};
 
 /// How many conversations' lines are compared to see what varies.
 const SAMPLE: usize = 40;
@@ -50,12 +50,17 @@ fn finding<'a>(case: &'a Case, rules: &[(&str, usize)]) -> Option<(&'a str, &'a 
     found.map(|(rule, line)| (rule.as_str(), line.as_str()))
 }
 
-/// Quotes a case: the error, and then the call that met it.
-pub fn quote(case: &Case, rules: &[(&str, usize)], history: &History) -> String {
+/// Makes the occurrence of a case, which quotes the error and the call that met it.
+pub fn occurrence(case: &Case, rules: &[(&str, usize)], history: &History) -> Occurrence {
     let call = &history.runs[case.run].calls[case.call];
     let line = finding(case, rules).map_or(case.cause.line.as_str(), |(_, line)| line);
     let command = call.shell_line.as_deref().unwrap_or(&call.action.tool);
-    format!("{} ← {}", fitted(line, QUOTED_ERROR), text::line(command, QUOTED_ERROR))
+    let (error, command) = (fitted(line, QUOTED_ERROR), text::line(command, QUOTED_ERROR));
+    Occurrence {
+        resolved_by: case.sequel.resolved_by,
+        wasted_calls: case.sequel.wasted_calls,
+        ..Occurrence::of_error(case.run, case.call, error, &command)
+    }
 }
 
 /// Shortens a line to at most `max` characters by leaving out words from its middle, since a rule's

@@ -46,8 +46,7 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
     let is_brief = span.is_some_and(|span| span < BURST);
     let change = group.usual_change();
     let passes = change == Change::Nothing && !group.class.is_about_code();
-    let whole = self::span(0..history.runs.len(), history);
-    let is_burst = is_brief && whole.is_some_and(|whole| whole > BURST * LONGER_HISTORY);
+    let is_burst = is_brief && history.span().is_some_and(|it| it > BURST * LONGER_HISTORY);
     // A network that is down looks like a sandbox, but only for a day, and nothing cures it.
     let was_down = is_burst && group.class == Class::Sandbox && !change.gets_round_sandbox();
     if was_down || (is_brief && (passes || group.class == Class::Outage)) {

@@ -10,7 +10,7 @@ use super::{Guidance, departure, gone, tone, usage};
 use crate::base::text;
 use crate::learning::topics::cure::{Absent, Cure, Fix, Sort};
 use crate::learning::topics::failure::{Class, Failure};
-use crate::learning::topics::{History, Kind, Moment, Occurrence, Subject, Topic, TopicId};
+use crate::learning::topics::{Contradicted, History, Kind, Occurrence, Subject, Topic, TopicId};
 
 /// How many times a conflict's score is that of an equal failure. A wrong line sends every agent
 /// into the failure, and it takes one edit to correct.
@@ -100,12 +100,8 @@ fn mark_gone(
 }
 
 fn topic_of_reports(name: &str, reports: &[(Position, String)], history: &History) -> Topic {
-    let occurrence = |(at, report): &(Position, String)| Occurrence {
-        run: at.run,
-        moment: Moment::Call(at.call),
-        quote: format!("{report} ← {}", at.call_in(history).action.text),
-        resolved_by: None,
-        wasted_calls: 1,
+    let occurrence = |(at, report): &(Position, String)| {
+        Occurrence::of_error(at.run, at.call, report.clone(), &at.call_in(history).action.text)
     };
     let error = reports.last().map(|(_, report)| report.clone()).unwrap_or_default();
     let failure = Failure {
@@ -196,7 +192,7 @@ fn contradict(topic: &mut Topic, directive: &Directive<'_>, finding: &str) {
     topic.kind = Kind::Conflict;
     topic.score = WEIGHT * topic.score.max((topic.sessions.max(1) as f64).log2());
     topic.already_said = Some(place);
-    topic.contradicted = Some(line);
+    topic.contradicted = Some(Contradicted { line, said: directive.text.to_owned() });
 }
 
 impl Guidance {

@@ -25,6 +25,10 @@ pub struct Departure {
     pub instead: String,
 }
 
+/// The last turn in which a target worked, by the run, the command and the options that it may have.
+/// Keeping it saves searching a long run again for each of its failures.
+type LastUses<'h> = BTreeMap<(usize, &'h str, BTreeSet<String>), Option<usize>>;
+
 /// Checks whether a directive is the cause of one failure topic, which has the given calls. Most of
 /// those calls have to follow the directive, most attempts at it have to fail in that way, and the
 /// work has to go on without it.
@@ -45,8 +49,9 @@ pub fn of(
     let mut commands = BTreeMap::<&str, usize>::new();
     let mut additions = BTreeSet::new();
     let mut unprefixed = BTreeSet::new();
+    let mut last_uses = LastUses::new();
     for at in &failures {
-        let Some((next, added)) = way_round(target, *at, history) else { continue };
+        let Some((next, added)) = way_round(target, *at, history, &mut last_uses) else { continue };
         departed.push(*at);
         *commands.entry(&next.action.text).or_default() += 1;
         additions.extend(added);
@@ -109,6 +114,7 @@ fn way_round<'h>(
     target: &Target,
     at: Position,
     history: &'h History,
+    last_uses: &mut LastUses<'h>,
 ) -> Option<(&'h PastCall, BTreeSet<String>)> {
     let failed = at.call_in(history);
     let later = &history.runs[at.run].calls[at.call + 1..];
@@ -120,9 +126,15 @@ fn way_round<'h>(
     let mut next = later.iter().take(NEXT_CALLS);
     let is_edit = |call: &&PastCall| call.action.effect == Effect::EditsFiles;
     let next = next.find(|call| is_edit(call) || (worked(call) && does_same_work(call, failed)))?;
-    let works_as_written = || {
-        let may_follow = |call: &&PastCall| call.action.head == failed.action.head;
-        later.iter().filter(worked).filter(may_follow).any(|it| follows(it) && added(it).is_empty())
+    let mut works_as_written = || {
+        let is_use = |call: &&PastCall| {
+            let may_follow =
+                call.status == Status::Worked && call.action.head == failed.action.head;
+            may_follow && follows(call) && added(call).is_empty()
+        };
+        let last_turn = last_uses.entry((at.run, &failed.action.head, had.clone()));
+        *last_turn.or_insert_with(|| later.iter().rfind(is_use).map(|it| it.turn))
+            > Some(failed.turn)
     };
     // Added options only correct the line if the failed call had no arguments of the agent's own.
     let is_as_written = || {

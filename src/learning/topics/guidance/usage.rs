@@ -34,7 +34,7 @@ pub fn mentions(call: &PastCall, text: &str) -> bool {
 }
 
 fn arguments(call: &PastCall) -> impl Iterator<Item = &str> {
-    let values = call.input.as_object().into_iter().flatten().filter_map(|(_, it)| it.as_str());
+    let values = call.input().as_object().into_iter().flatten().filter_map(|(_, it)| it.as_str());
     // An absolute path may have spaces in the names of its folders.
     let is_name = |it: &&str| {
         let is_absolute = it.starts_with('/') || it.get(1..3) == Some(":\\");

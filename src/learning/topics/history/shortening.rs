@@ -8,9 +8,11 @@ use crate::base::trace::{Call, Step, action};
 /// The most bytes that are kept of the output of a call that failed.
 const FAILURE_OUTPUT: usize = 16 << 10;
 /// The most bytes that are kept of the output of a call that worked.
-const SUCCESS_OUTPUT: usize = 300;
+pub const SUCCESS_OUTPUT: usize = 300;
 /// The most bytes that are kept of each text in a call's input.
 const INPUT_TEXT: usize = 2 << 10;
+/// The most bytes that are kept of a text that a host put into the prompt.
+pub const CONTEXT: usize = 2 << 10;
 /// How many texts of the greatest length one input can have. The rest of it is left out.
 const TEXTS_IN_INPUT: usize = 4;
 /// The most bytes that are kept of a person's message.
@@ -24,6 +26,8 @@ const VALUE_SIZE: usize = 32;
 const SHORT_FIELD: usize = 300;
 /// The most fields that are kept of one object in an input.
 const MAX_FIELDS: usize = 64;
+/// The bytes of memory that a field of an input takes, with its name but without its text.
+const FIELD_MEMORY: usize = 200;
 
 /// The most bytes that are kept of each text in one run's calls.
 #[derive(Clone, Copy)]
@@ -37,29 +41,31 @@ pub struct Limits {
 pub fn shorten(step: &mut Step) {
     let limits = Limits { input_text: INPUT_TEXT, failure_output: FAILURE_OUTPUT };
     match step {
-        Step::ToolCall { tool, input, input_hash, .. } if !fits(input) => {
-            let (shortened, whole_hash) = limits.input(tool, input);
-            *input_hash = input_hash.take().or(whole_hash);
-            *input = shortened;
-        }
-        Step::ToolResult { output, failed, .. } => *output = limits.output(output, *failed),
-        Step::Error { output, .. } => *output = limits.output(output, true),
+        Step::ToolCall { tool, input, input_hash, .. } => limits.cut_input(tool, input, input_hash),
+        Step::ToolResult { output, failed, .. } => limits.cut_output(output, *failed),
+        Step::Error { output, .. } => limits.cut_output(output, true),
         Step::Thinking { text } | Step::FinalAnswer { text } => *text = String::new(),
-        Step::Context { text } => *text = text::head(text, INPUT_TEXT).to_owned(),
-        Step::Prompt { text } | Step::Correction { text } => {
-            *text = text::head(text, MESSAGE).to_owned()
-        }
-        Step::ToolCall { .. } | Step::Cut { .. } | Step::Unknown => {}
+        Step::Context { text } => cut(text, CONTEXT),
+        Step::Prompt { text } | Step::Correction { text } => cut(text, MESSAGE),
+        Step::Cut { .. } | Step::Unknown => {}
     }
 }
 
-/// Tells whether an input is plainly too small to be worth a shortened copy.
-fn fits(input: &Value) -> bool {
-    let is_small = |value: &Value| match value {
-        Value::String(text) => text.len() <= INPUT_TEXT,
-        other => !other.is_array() && !other.is_object(),
-    };
-    input.as_object().is_some_and(|it| it.len() <= TEXTS_IN_INPUT && it.values().all(is_small))
+/// Cuts a text to `max` bytes. The start is copied, so that the text's memory is freed in one piece.
+fn cut(whole: &mut String, max: usize) {
+    if whole.capacity() > max {
+        *whole = text::head(whole, max).to_owned();
+    }
+}
+
+/// Estimates how many bytes of memory an input takes.
+pub fn memory_size(input: &Value) -> usize {
+    match input {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(|it| FIELD_MEMORY + memory_size(it)).sum(),
+        Value::Object(fields) => fields.values().map(|it| FIELD_MEMORY + memory_size(it)).sum(),
+        _ => 0,
+    }
 }
 
 impl Limits {
@@ -72,22 +78,41 @@ impl Limits {
     }
 
     /// Keeps both ends of a failed call's output, and the start of any other call's.
-    pub fn output(self, whole: &str, has_failed: bool) -> String {
+    pub fn cut_output(self, output: &mut String, has_failed: bool) {
         let half = self.failure_output / 2;
-        match has_failed {
-            false => text::head(whole, SUCCESS_OUTPUT).to_owned(),
-            true if whole.len() <= self.failure_output => whole.to_owned(),
-            true => format!("{}\n{}", text::head(whole, half - 1), text::tail(whole, half)),
+        if !has_failed {
+            cut(output, SUCCESS_OUTPUT);
+        } else if output.len() > self.failure_output {
+            *output = format!("{}\n{}", text::head(output, half - 1), text::tail(output, half));
         }
     }
 
-    /// Copies as much of a call's input as is kept. If anything is left out, the hash of the whole
-    /// input is returned too, so that two long calls can still be told apart.
-    pub fn input(self, tool: &str, whole: &Value) -> (Value, Option<String>) {
+    /// Shortens a call's input. If anything is left out, `hash` becomes that of the whole input, so
+    /// that two long calls can still be told apart.
+    pub fn cut_input(self, tool: &str, input: &mut Value, hash: &mut Option<String>) {
         let mut room = TEXTS_IN_INPUT * self.input_text;
-        let kept = self.copy(whole, &mut room);
-        let hash = (kept != *whole).then(|| action::input_hash(tool, whole));
-        (kept, hash)
+        if self.room_after(input, room).is_some() {
+            return;
+        }
+        let kept = self.copy(input, &mut room);
+        if kept != *input {
+            hash.get_or_insert_with(|| action::input_hash(tool, input));
+            *input = kept;
+        }
+    }
+
+    /// Returns the room that a value leaves, or `None` if a part of it may have to be left out.
+    fn room_after(self, value: &Value, room: usize) -> Option<usize> {
+        let room = room.checked_sub(VALUE_SIZE)?;
+        let after = |room, value| self.room_after(value, room);
+        match value {
+            Value::String(text) if text.len() > self.input_text => None,
+            Value::String(text) => room.checked_sub(text.len()),
+            Value::Array(items) => items.iter().try_fold(room, after),
+            Value::Object(fields) if fields.len() > MAX_FIELDS => None,
+            Value::Object(fields) => fields.values().try_fold(room, after),
+            _ => Some(room),
+        }
     }
 
     /// Copies a value until `room` bytes are used up. Short fields are always kept, since a file's

@@ -107,7 +107,7 @@ fn occurrence(saying: &Saying<'_>) -> Occurrence {
         title::of(clause)
     };
     let moment = Moment::Message(saying.message);
-    Occurrence { run: saying.run, moment, quote, resolved_by: None, wasted_calls: 0 }
+    Occurrence { run: saying.run, moment, quote, error: None, resolved_by: None, wasted_calls: 0 }
 }
 
 /// Lists the search terms of a group's core, as the most typical wordings spell them.

@@ -1,12 +1,24 @@
 //! Works out what a tool call was trying to do, in terms that let two calls be compared.
+//!
+//! `input` reads a call's arguments, and `tool_name` tells what a tool does from its name.
+
+mod input;
+mod tool_name;
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use serde_json::Value;
 
+pub use input::{
+    command_line, given_folder, given_path, in_brief, input_hash, main_text, opening_word,
+    shell_line,
+};
+
 use super::{Call, shell, wrappers};
 use crate::base::hash;
+use crate::base::word_list::has;
+use tool_name::{CHANGING_TOOLS, PLANNING_TOOLS, READING_TOOLS, ToolName};
 
 /// The shell commands and keywords that only prepare for a shell line's main command, such as `cd`
 /// and `export`.
@@ -19,18 +31,8 @@ const VIEWING_SUBCOMMANDS: &str = "status log diff show list ls get describe vie
 const FILE_COMMANDS: &str = "rm cp mv ln mkdir rmdir touch chmod chown tee tar unzip sleep kill";
 /// The programs whose name says nothing about a call without the script that they run.
 const INTERPRETERS: &str = "sh bash zsh source python python3 node ruby perl php pwsh";
-const READING_TOOLS: &str =
-    "read get list ls search find grep glob view show fetch lookup describe";
-const EDITING_TOOLS: &str = "edit multiedit write patch replace strreplace";
-/// The verbs that mark a tool as changing something when they appear in its name.
-const CHANGING_TOOLS: &str = "add append apply book cancel close create delete insert modify move \
-                              overwrite post put remove rename save send set submit update";
 /// The options with which a command does not do its real work.
 const DRY_RUNS: &str = "--dry-run --dryrun --simulate --noop --what-if --collect-only --help";
-const PLANNING_TOOLS: &str = "think todo todowrite update_plan taskcreate taskupdate";
-const SHELL_TOOLS: &str = "bash sh zsh shell terminal powershell";
-/// The arguments with which a shell tool is told its working folder.
-const FOLDER_ARGUMENTS: [&str; 4] = ["workdir", "cwd", "working_directory", "dir_path"];
 
 /// The form in which a tool call gives its arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,37 +89,53 @@ impl Action {
     /// Works out the action of a tool call. A text argument counts as a statement when its first
     /// word is in capitals, or when `opens_with_verb` says that this tool's texts open with verbs.
     pub fn of(call: &Call<'_>, opens_with_verb: bool) -> Self {
-        let command = shell_line(call.tool, call.input);
-        let text = command.as_deref().or(main_text(call.input));
-        let is_shell = command.is_some();
-        let verb = text.and_then(opening_word);
-        let in_capitals = verb.is_some_and(|verb| verb.len() > 2 && verb == verb.to_uppercase());
-        let action = match (text, verb) {
-            (Some(text), Some(verb)) if in_capitals || (opens_with_verb && !is_shell) => {
-                Self::statement(call.tool, verb, text)
-            }
-            (Some(line), _) if is_shell => Self::shell(call.tool, line),
-            _ => Self::structured(call.tool, call.input),
+        let line = shell_line(call.tool, call.input);
+        Self::of_text(call, line.as_deref(), opens_with_verb)
+            .unwrap_or_else(|| Self::of_arguments(call.tool, call.input, call.input_hash))
+    }
+
+    /// Works out the action of a call that runs a shell `line` or a statement. Returns `None` for any
+    /// other call.
+    pub fn of_text(call: &Call<'_>, line: Option<&str>, opens_with_verb: bool) -> Option<Self> {
+        let text = line.or_else(|| main_text(call.input))?;
+        let is_shell = line.is_some();
+        let is_verb = |word: &&str| {
+            let in_capitals = word.len() > 2 && !word.contains(char::is_lowercase);
+            in_capitals || (opens_with_verb && !is_shell)
         };
-        let whole = text.filter(|_| action.style == Style::Shell).map_or(&*action.text, str::trim);
-        let fingerprint = call.input_hash.map_or_else(|| hash::of(&[whole]), str::to_owned);
-        let given_folder = || {
-            let mut given = FOLDER_ARGUMENTS.iter().filter_map(|it| call.input.get(it)?.as_str());
-            given.next().filter(|_| is_shell).map(str::to_owned)
+        let mut action = match opening_word(text).filter(is_verb) {
+            Some(verb) => Self::statement(call.tool, verb, text),
+            None => Self::shell(call.tool, line?),
         };
-        Self {
-            fingerprint,
-            folder: action.folder.clone().or_else(given_folder),
-            asks_approval: is_shell && asks_approval(call.input),
-            ..action
+        let whole = if action.style == Style::Shell { text.trim() } else { &action.text };
+        action.fingerprint = fingerprint(whole, call.input_hash);
+        if is_shell {
+            action.folder = action.folder.or_else(|| given_folder(call.input).map(str::to_owned));
+            action.asks_approval = input::asks_approval(call.input);
         }
+        Some(action)
+    }
+
+    /// Works out the action of a call that has named arguments. `input_hash` is the hash of the whole
+    /// input, if `input` has been shortened.
+    pub fn of_arguments(tool: &str, input: &Value, input_hash: Option<&str>) -> Self {
+        let mut action = Self::new(tool, Style::Structured, tool, &input.to_string());
+        for (name, value) in input::arguments(input) {
+            let value = value.to_string();
+            action.flags.extend((value.len() <= 24).then(|| format!("{name}: {value}")));
+            action.flags.insert(name);
+            action.operands.push(value);
+        }
+        action.effect = effect_of_tool(tool);
+        action.fingerprint = fingerprint(&action.text, input_hash);
+        action
     }
 
     /// Tells whether the call only thinks or plans, or is a shell loop or condition, which names no
     /// command.
     pub fn is_idle(&self) -> bool {
-        is_in(PLANNING_TOOLS, &self.tool.to_lowercase())
-            || (self.style == Style::Shell && is_in("if for while {", &self.head))
+        has(PLANNING_TOOLS, &self.tool.to_lowercase())
+            || (self.style == Style::Shell && has("if for while {", &self.head))
     }
 
     /// Tells whether the call only shows what it would do, as with `--dry-run`.
@@ -127,7 +145,7 @@ impl Action {
         };
         self.flags
             .iter()
-            .any(|flag| (is_in(DRY_RUNS, flag) && !is_off(flag)) || flag == "dry_run: true")
+            .any(|flag| (has(DRY_RUNS, flag) && !is_off(flag)) || flag == "dry_run: true")
     }
 
     /// Tells whether two calls go to the same tool with exactly the same input.
@@ -167,7 +185,7 @@ impl Action {
     pub fn is_substitute_for(&self, failed: &Self) -> bool {
         if self.style != failed.style
             || (self.effect != failed.effect && !self.may_read_like(failed))
-            || (is_in(FILE_COMMANDS, self.program()) && !is_in(FILE_COMMANDS, failed.program()))
+            || (has(FILE_COMMANDS, self.program()) && !has(FILE_COMMANDS, failed.program()))
         {
             return false;
         }
@@ -184,11 +202,11 @@ impl Action {
     /// Tells whether this tool may read the same thing as `reader` although its name has no reading
     /// verb, as `cached_price` does for `fetch_price`.
     fn may_read_like(&self, reader: &Self) -> bool {
-        let noun = words_of(&reader.tool).pop().unwrap_or_default();
+        let name = ToolName::of(&self.tool);
         (self.style, self.effect, reader.effect)
             == (Style::Structured, Effect::Other, Effect::Reads)
-            && has_word(&self.tool, &noun)
-            && !has_word(&self.tool, CHANGING_TOOLS)
+            && name.has_word(ToolName::of(&reader.tool).last_word())
+            && !name.has_word(CHANGING_TOOLS)
     }
 
     fn program(&self) -> &str {
@@ -223,7 +241,7 @@ impl Action {
             text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
         Self {
             operands: words.skip(1).map(str::to_lowercase).collect(),
-            effect: if is_in(READING_TOOLS, &verb.to_lowercase()) {
+            effect: if has(READING_TOOLS, &verb.to_lowercase()) {
                 Effect::Reads
             } else {
                 Effect::Other
@@ -235,23 +253,6 @@ impl Action {
                 text.trim().trim_end_matches(';'),
             )
         }
-    }
-
-    fn structured(tool: &str, input: &Value) -> Self {
-        let mut action = Self::new(tool, Style::Structured, tool, &input.to_string());
-        for (name, value) in arguments(input) {
-            let value = value.to_string();
-            action.flags.insert(name.clone());
-            action.flags.extend((value.len() <= 24).then(|| format!("{name}: {value}")));
-            action.operands.push(value);
-        }
-        let changes_a_file = has_word(tool, CHANGING_TOOLS) && has_word(tool, "file files code");
-        if changes_a_file || has_word(tool, EDITING_TOOLS) {
-            action.effect = Effect::EditsFiles;
-        } else if has_word(tool, READING_TOOLS) {
-            action.effect = Effect::Reads;
-        }
-        action
     }
 
     /// Works out the action of a shell line, which is its last command that does more than read, or
@@ -301,13 +302,13 @@ impl Action {
             [program, rest @ ..] => (program.trim_start_matches("./"), rest),
             [] => return None,
         };
-        if is_in(PREAMBLES, program) {
+        if has(PREAMBLES, program) {
             return None;
         }
         let mut action = Self::new(tool, Style::Shell, program, &command.words.join(" "));
         action.quoted = command.quoted.iter().map(|&at| command.words[at].clone()).collect();
-        let mut reads = is_in(VIEWERS, program);
-        if !reads && !is_in(FILE_COMMANDS, program) {
+        let mut reads = has(VIEWERS, program);
+        if !reads && !has(FILE_COMMANDS, program) {
             // `run` only introduces the real subcommand, as in `npm run build`.
             while let [word, after @ ..] = rest
                 && is_subcommand(word, action.head != program)
@@ -315,7 +316,7 @@ impl Action {
             {
                 action.head = format!("{} {word}", action.head);
                 rest = after;
-                reads = is_in(VIEWING_SUBCOMMANDS, word);
+                reads = has(VIEWING_SUBCOMMANDS, word);
             }
         }
         let counts_as_flag = |word: &&String| wrappers::is_assignment(word) || *word == "sudo";
@@ -327,124 +328,42 @@ impl Action {
             }
         }
         let in_place =
-            is_in("sed perl", program) && action.flags.iter().any(|flag| flag.starts_with("-i"));
-        if in_place || (reads && command.writes) || is_in("patch apply_patch", program) {
+            has("sed perl", program) && action.flags.iter().any(|flag| flag.starts_with("-i"));
+        if in_place || (reads && command.writes) || has("patch apply_patch", program) {
             action.effect = Effect::EditsFiles;
-        } else if reads || action.flags.iter().any(|flag| is_in("--help --version", flag)) {
+        } else if reads || action.flags.iter().any(|flag| has("--help --version", flag)) {
             action.effect = Effect::Reads;
         }
         Some(action)
     }
 }
 
-/// Returns the shell line that a tool call runs, or `None` if the call is not to a shell.
-pub fn shell_line(tool: &str, input: &Value) -> Option<String> {
-    let command = input.get("command").or(input.get("cmd"));
-    let command = command.filter(|_| !has_word(tool, EDITING_TOOLS)).and_then(command_line);
-    command.or_else(|| main_text(input).filter(|_| has_word(tool, SHELL_TOOLS)).map(str::to_owned))
+fn fingerprint(asked_for: &str, known: Option<&str>) -> String {
+    known.map_or_else(|| hash::of(&[asked_for]), str::to_owned)
 }
 
-/// Hashes all that a tool call asks for: its shell line, or else its whole input. The hash lets
-/// [`Action::is_same_as`] compare calls whose input has since been shortened.
-pub fn input_hash(tool: &str, input: &Value) -> String {
-    hash::of(&[shell_line(tool, input).unwrap_or_else(|| input.to_string()).trim()])
+/// Tells what a tool that takes named arguments does, judging by its name.
+pub fn effect_of_tool(tool: &str) -> Effect {
+    ToolName::of(tool).effect()
 }
 
 /// Tells whether a shell command of this name changes the working folder.
 pub fn is_change_of_folder(program: &str) -> bool {
-    is_in("cd pushd Set-Location", program)
-}
-
-/// Tells whether a shell call's arguments ask for escalated permissions, which a host then asks a
-/// person to approve.
-fn asks_approval(input: &Value) -> bool {
-    input.as_object().into_iter().flatten().any(|(name, value)| {
-        name.ends_with("_permissions")
-            && match value {
-                Value::Bool(is_on) => *is_on,
-                Value::String(level) => level.contains("escalated"),
-                Value::Array(wanted) => !wanted.is_empty(),
-                _ => false,
-            }
-    })
+    has("cd pushd Set-Location", program)
 }
 
 pub fn is_interpreter(program: &str) -> bool {
-    is_in(INTERPRETERS, program)
+    has(INTERPRETERS, program)
 }
 
 /// Tells whether a command or a tool only reads, judging by its name, such as `git status` or
 /// `read_file`.
 pub fn only_reads(head: &str) -> bool {
     let mut words = head.split(' ');
-    words.next().is_some_and(|first| is_in(VIEWERS, first) || has_word(first, READING_TOOLS))
-        || words.any(|word| is_in(VIEWING_SUBCOMMANDS, word))
-}
-
-/// Lists a call's named arguments. An argument inside an object is named by its path, such as
-/// `fields.priority`.
-fn arguments(input: &Value) -> Vec<(String, &Value)> {
-    let mut all = Vec::new();
-    for (name, value) in input.as_object().into_iter().flatten() {
-        match arguments(value) {
-            inner if inner.is_empty() => all.push((name.clone(), value)),
-            inner => all.extend(inner.into_iter().map(|(key, it)| (format!("{name}.{key}"), it))),
-        }
-    }
-    all
-}
-
-/// Returns the one text that a tool call is about: the input itself, its only argument, or its
-/// `query` or `statement` argument.
-pub fn main_text(input: &Value) -> Option<&str> {
-    match input {
-        Value::Object(fields) if fields.len() == 1 => fields.values().next()?.as_str(),
-        Value::Object(fields) => fields.get("query").or(fields.get("statement"))?.as_str(),
-        other => other.as_str(),
-    }
-}
-
-/// Describes a tool call's input for a person: its command or its main text, or else all its
-/// arguments as JSON.
-pub fn in_brief(input: &Value) -> Option<String> {
-    let command = input.get("command").and_then(command_line);
-    let text = command.or_else(|| main_text(input).map(str::to_owned));
-    text.or_else(|| (!input.is_null()).then(|| input.to_string()))
-}
-
-/// Returns the first word of a text, if that word is all letters and more text follows it.
-pub fn opening_word(text: &str) -> Option<&str> {
-    let (word, _) = text.trim().split_once(char::is_whitespace)?;
-    word.chars().all(|c| c.is_ascii_alphabetic()).then_some(word)
-}
-
-/// Returns the shell line of a command that is given as a string, or as a list such as `["bash",
-/// "-lc", "make"]`.
-pub fn command_line(command: &Value) -> Option<String> {
-    let Value::Array(words) = command else { return command.as_str().map(str::to_owned) };
-    match &words.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
-        [_, "-c" | "-lc", line] => Some((*line).to_owned()),
-        words => Some(words.join(" ")),
-    }
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}
-
-/// Tells whether a name such as `read_file` or `WebFetch` holds one of the words in `list`.
-fn has_word(name: &str, list: &str) -> bool {
-    is_in(list, &name.to_lowercase()) || words_of(name).iter().any(|word| is_in(list, word))
-}
-
-/// Splits a tool's name into lower-case words, at its capitals and its punctuation.
-fn words_of(name: &str) -> Vec<String> {
-    let spaced: String = name
-        .chars()
-        .flat_map(|c| [c.is_uppercase().then_some(' '), Some(c.to_ascii_lowercase())])
-        .flatten()
-        .collect();
-    spaced.split([' ', '_', '-', '.']).map(str::to_owned).collect()
+    words
+        .next()
+        .is_some_and(|first| has(VIEWERS, first) || ToolName::of(first).has_word(READING_TOOLS))
+        || words.any(|word| has(VIEWING_SUBCOMMANDS, word))
 }
 
 /// Tells whether a word looks like a subcommand. The name of a project's own script, as after `npm
@@ -460,21 +379,9 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::base::trace::Reply;
 
     fn action(tool: &str, input: Value) -> Action {
-        Action::of(
-            &Call {
-                step: 0,
-                tool,
-                input: &input,
-                input_hash: None,
-                turn: 0,
-                reply: Reply::Missing,
-                reply_step: None,
-            },
-            false,
-        )
+        Action::of(&Call::unanswered(tool, &input), false)
     }
 
     fn sh(line: &str) -> Action {

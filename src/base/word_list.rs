@@ -1,0 +1,7 @@
+//! Looks words up in the lists that the code writes as one text, with white space between the words.
+
+/// Tells whether a list has a word.
+pub fn has(list: &str, word: &str) -> bool {
+    // Most words are in no list, and searching for a text is many times quicker than splitting one.
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
+}
