@@ -1,11 +1,12 @@
-"""Times Claude Code's hooks: for a sub-agent that gets notes, rules and siblings'
-results, and for a shell call about which penta has nothing to say."""
+"""Times Claude Code's hooks for a sub-agent that gets notes, rules and siblings'
+results, and every host's hooks for a call about which penta has nothing to say."""
 
 import itertools
 import json
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from figures import Figure, Row, Table, duration
 from history import write_runs
@@ -88,6 +89,37 @@ def shell_call(event: str, output: str = "") -> str:
     return json.dumps(payload | {"tool_input": call, "tool_response": result})
 
 
+def other_hosts_calls(output: str) -> dict[str, tuple[str, str]]:
+    """Build the other hosts' payloads for a call that printed `output`. Each has the
+    name of its row in the table, and the host whose hook takes it."""
+    line = {"command": "cargo test --workspace 2>&1 | tail -500"}
+    encoded = json.dumps({"output": output, "exit_code": 0})
+    codex = {"session_id": "s", "tool_name": "Bash", "tool_input": line}
+    cursor = {"conversation_id": "s", "tool_name": "Shell", "tool_input": line}
+    hermes = {"session_id": "s", "tool_name": "terminal", "args": line}
+    content = [{"type": "text", "text": output}]
+    pi = {"session": {"id": "s"}, "event": {"input": line, "content": content}}
+    cell = {"code": "import subprocess\nsubprocess.run(['cargo', 'test'])"}
+    prime = {"session": {"id": "s"}, "event": {"input": cell, "content": content}}
+    calls: list[tuple[str, str, str, dict[str, Any]]] = [
+        ("Codex", "codex", "PostToolUse", codex | {"tool_response": output}),
+        ("Cursor", "cursor", "beforeShellExecution", cursor | line),
+        ("Cursor", "cursor", "postToolUse", cursor | {"tool_output": encoded}),
+        ("Cursor", "cursor", "postToolUseFailure", cursor | {"error_message": output}),
+        ("Hermes", "hermes", "pre_tool_call", hermes),
+        ("Hermes", "hermes", "transform_tool_result", hermes | {"result": encoded}),
+        ("Hermes", "hermes", "post_tool_call", hermes | {"result": encoded}),
+        ("PrimeAgent", "prime-agent", "tool_call", prime),
+        ("PrimeAgent", "prime-agent", "tool_result", prime),
+        ("pi", "prime-agent", "tool_call", pi),
+        ("pi", "prime-agent", "tool_result", pi),
+    ]
+    return {
+        f"{title}, `{event}`": (host, json.dumps(payload | {"hook_event_name": event}))
+        for title, host, event, payload in calls
+    }
+
+
 def measure_calls(penta: Path, scratch: Path, runs: int) -> Table:
     """Time the hooks around a shell call, alone and inside the installed command."""
     repo = Repository.create(scratch)
@@ -99,8 +131,8 @@ def measure_calls(penta: Path, scratch: Path, runs: int) -> Table:
     repo.run(penta, "library", "import", scratch / "runs.jsonl")
     settle()
 
-    def hook(payload: str) -> Measured:
-        return repo.run(penta, "hook", "claude-code", stdin=payload)
+    def hook(payload: str, host: str = "claude-code") -> Measured:
+        return repo.run(penta, "hook", host, stdin=payload)
 
     known = shell_call("PostToolUse", "error: service 999 has no such table")
     first = hook(known)
@@ -118,7 +150,10 @@ def measure_calls(penta: Path, scratch: Path, runs: int) -> Table:
         "After a call, 30 KB": partial(hook, shell_call("PostToolUse", "".join(lines))),
         "After an error whose rule was given": partial(hook, known),
     }
-    if any(call().output for call in quiet.values()):
+    for name, (host, payload) in other_hosts_calls("".join(lines[:50])).items():
+        quiet[name] = partial(hook, payload, host)
+    # Cursor always gets an answer, even an empty one.
+    if any(call().output.strip() not in ("", "{}") for call in quiet.values()):
         sys.exit("a hook answered where it should have nothing to say")
     others = {
         "2 KB, in the installed shell command": partial(

@@ -5,8 +5,8 @@
 //! saved in the [`spool`]. [`respond`] then makes the answer. [`archiving`] later takes the events
 //! from the spool, in a detached process or before the next command, and archives the runs that the
 //! [`tracker`] finds due. A payload about a tool call goes to the [`guard`] and to [`triggers`],
-//! which open no repository while they have nothing to say. The [`ledger`] of each run records what
-//! it was given.
+//! and is logged if its host's transcript lacks it. None of that starts git while there is nothing
+//! to say. The [`ledger`] of each run records what it was given.
 
 mod archiving;
 mod backup;
@@ -31,8 +31,8 @@ pub use archiving::archive_pending;
 pub use guard::refuse_if_unattended;
 pub use tracked::Pace;
 
-use crate::base::git::Repo;
-use crate::base::{Context, Error, Result, text};
+use crate::base::git::{Location, Repo};
+use crate::base::{Context, Error, Result, files, text};
 use crate::hosts::HookHost;
 use crate::hosts::hook::{Event, Reply};
 use crate::knowledge::search;
@@ -111,34 +111,59 @@ impl Call<'_> {
                 return Ok(());
             }
         }
+        let events = caller.events(payload);
+        let is_about_call = script.is_some() || call.is_some();
         // A call needs nothing more, unless it starts a sub-agent or has to be logged.
-        let has_events = || caller.events(payload).is_ok_and(|events| !events.is_empty());
-        if (script.is_some() || call.is_some()) && !has_events() {
+        if is_about_call && !events.as_ref().is_ok_and(|events| !events.is_empty()) {
             return Ok(());
         }
         // The host is serving as penta's model or kernel, and penta archives such runs itself.
         if guard::is_started_by_penta() {
             return Ok(());
         }
-        let Some(project) = self.open_project()? else { return Ok(()) };
-        if self.host.is_answered_by_another_hook(&self.payload, &project.repo) {
-            self.output = None;
-            return Ok(());
-        }
-        let events = self.caller().events(&self.payload)?;
-        self.save_and_answer(project.used_by(user, false), user, events)
+        self.take(events, user)
     }
 
-    /// Opens the project without reading its settings. Returns `None` if the project does not use
-    /// penta.
-    fn open_project(&self) -> Result<Option<Project>> {
-        let project = Project::open_unconfigured(&self.host.folder(&self.payload));
-        if self.host.hooks().is_set_up_by_project() {
-            return project.map(Some);
+    /// Saves a payload's events, and replies to those that call for a reply. Git is started only
+    /// for a reply, or to judge a repository that another user owns.
+    fn take(&mut self, events: Result<Vec<Event>>, user: Option<&str>) -> Result<()> {
+        let folder = self.host.folder(&self.payload);
+        let location = Location::find(&folder);
+        let is_in_project = self.host.hooks().is_set_up_by_project();
+        match &location {
+            Some(location) if !is_served(self.host, location) => return Ok(()),
+            Some(it) if self.host.is_answered_by_another_hook(&self.payload, &it.root) => {
+                self.output = None;
+                return Ok(());
+            }
+            None if !is_in_project => return Ok(()),
+            _ => {}
         }
-        // A host whose hooks are in the user's files calls from every folder that the user works
-        // in.
-        Ok(project.ok().filter(|it| it.repo.root().join(config::PATH).exists()))
+        if let Ok(events) = &events
+            && !events.iter().any(Event::needs_project)
+            && let Some(location) = location.filter(Location::is_own)
+        {
+            files::make_private(&location.local_dir());
+            return self.save(&location, user, events).map(drop);
+        }
+        match Project::open_unconfigured(&folder) {
+            Ok(project) => self.save_and_answer(project.used_by(user, false), user, events?),
+            Err(error) if is_in_project => Err(error),
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// Saves the events that archiving needs, and records that the hook has fired.
+    fn save(
+        &self,
+        location: &Location,
+        user: Option<&str>,
+        events: &[Event],
+    ) -> Result<Option<spool::Saved>> {
+        let saved = spool::save(location, self.caller(), user, events)?;
+        let event = self.payload["hook_event_name"].as_str().unwrap_or_default();
+        record_firing(location, self.caller(), event);
+        Ok(saved)
     }
 
     fn save_and_answer(
@@ -150,15 +175,12 @@ impl Call<'_> {
         let host = self.caller();
         let repo = &project.repo;
         let requests = session::link(repo, host, &mut events);
-        let saved = spool::save(repo, host, user, &events)?;
-        record_firing(repo, host, self.payload["hook_event_name"].as_str().unwrap_or_default());
-
-        // Some hosts report every call for the log, and that needs no settings and no reply.
-        if matches!(events[..], [Event::Worked { .. }]) {
+        let location = repo.location();
+        let saved = self.save(&location, user, &events)?;
+        if !events.iter().any(Event::needs_project) {
             return Ok(());
         }
 
-        let location = repo.location();
         let index_mark = search::mark_of_unfinished_index(repo);
         let is_urgent = events.iter().any(Event::is_urgent);
         let answered =
@@ -192,6 +214,12 @@ impl Call<'_> {
         let caller = self.caller();
         write_answer(&mut self.output, caller, &self.payload, reply)
     }
+}
+
+/// Tells whether a host's hook has work to do in a work tree. A host whose hooks are in the user's
+/// files calls from every folder that the user works in, also where penta is not set up.
+fn is_served(host: HookHost, location: &Location) -> bool {
+    host.hooks().is_set_up_by_project() || location.root.join(config::PATH).exists()
 }
 
 /// Writes a reply in its host's JSON, and leaves `None` in `output`. Returns whether the answer

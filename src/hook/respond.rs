@@ -70,8 +70,12 @@ impl Responder<'_> {
     fn prompted(&self, run: &str, prompt: &str, given: &mut Given) -> Result<Reply> {
         let mut already = Ledger::read(&self.project.repo.location(), self.host, run).in_context;
         already.add(self.at_start.clone());
-        let (text, notes) =
-            context::for_prompt(self.project, text::head(prompt, MAX_TEXT), &already)?;
+        let (text, notes) = context::for_prompt(
+            self.project,
+            self.host.name(),
+            text::head(prompt, MAX_TEXT),
+            &already,
+        )?;
         *given = notes;
         Ok(context_if_any(text))
     }

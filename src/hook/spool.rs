@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::base::git::Repo;
+use crate::base::git::{Location, Repo};
 use crate::base::{Context, Result, files};
 use crate::hosts::HookHost;
 use crate::hosts::hook::Event;
@@ -38,7 +38,7 @@ pub struct Saved {
 /// Saves in a locked file those of a hook's events from which runs are archived. Returns `None` if
 /// there are no such events.
 pub fn save(
-    repo: &Repo,
+    location: &Location,
     host: HookHost,
     user: Option<&str>,
     events: &[Event],
@@ -50,7 +50,7 @@ pub fn save(
     if events.is_empty() {
         return Ok(None);
     }
-    let folder = state::folder(repo, FOLDER);
+    let folder = state::folder_at(location, FOLDER);
     let name = state::next_name();
     // Archiving skips names that start with a dot, so it never sees the file before it is locked.
     let unlisted = folder.join(format!(".{name}"));

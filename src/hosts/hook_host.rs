@@ -11,7 +11,6 @@ use super::HOSTS;
 use super::common::Connection;
 use super::common::hook::{Event, Hooks};
 use super::common::install::Install;
-use crate::base::git::Repo;
 use crate::base::{Error, Result};
 
 /// A host that `penta install` can connect, and whose hooks call penta. Stored data holds its name.
@@ -57,10 +56,10 @@ impl HookHost {
     }
 
     /// Tells whether another host sent a payload to this host's hook, and also has a hook of its
-    /// own that answers the same event.
-    pub fn is_answered_by_another_hook(self, payload: &Value, repo: &Repo) -> bool {
+    /// own that answers the same event in the work tree at `root`.
+    pub fn is_answered_by_another_hook(self, payload: &Value, root: &Path) -> bool {
         let sender = self.sender_of(payload);
-        sender != self && sender.hooks().has_own_hooks(repo)
+        sender != self && sender.hooks().has_own_hooks(root)
     }
 
     /// Finds the folder in which the conversation that sent a payload takes place.

@@ -143,7 +143,7 @@ fn imported_by(files: &Snapshot<'_>, path: &str, is_there: impl Fn(&str) -> bool
         return Vec::new();
     }
     let text = text::decode(&bytes).into_owned();
-    let Ok((file, _)) = Document::parse_leniently(path, text.into()) else { return Vec::new() };
+    let Ok(file) = Document::parse_prose(path, text.into()) else { return Vec::new() };
     // An import is relative to the instruction file's folder, but in rules and commands it is
     // relative to the project's folder. Every parent folder is therefore tried.
     let folders: Vec<_> =

@@ -70,6 +70,11 @@ class KernelTask(AsKernel):
         self.assert_told(TASK, scenario.AGENT_RULE.text)
         self.assert_not_told(TASK, scenario.IRRELEVANT_NOTE)
 
+    def test_neither_the_host_nor_its_hooks_repeat_a_rule(self) -> None:
+        for rule in (scenario.SHARED_RULE, scenario.ERROR_RULE):
+            with self.subTest(rule.text):
+                self.assertEqual(self.request(TASK, -1).count(rule.text), 1)
+
     def test_the_branch_has_the_edits_and_nothing_else(self) -> None:
         branch = self.task["branch"]
         self.assertEqual(self.task["answer"], ANSWER, self.said)

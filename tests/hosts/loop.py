@@ -29,6 +29,12 @@ class Loop(Session):
     def test_the_parent_gets_the_project_rule(self) -> None:
         self.assert_told(scenario.PARENT_TASK, scenario.PROJECT_RULE.text)
 
+    def test_a_rule_in_the_instruction_file_reaches_each_agent_once(self) -> None:
+        for task in (scenario.PARENT_TASK, self.as_sent(scenario.CHILD_TASK)):
+            with self.subTest(task):
+                told = self.request(task, -1).count(scenario.SHARED_RULE.text)
+                self.assertEqual(told, 1)
+
     def test_the_child_gets_its_rule(self) -> None:
         self.assert_told(self.as_sent(scenario.CHILD_TASK), scenario.AGENT_RULE.text)
 

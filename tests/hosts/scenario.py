@@ -42,6 +42,8 @@ AGENT_RULE = Rule("a1a1a1a1a1", AGENT, AGENT, "When a file is missing, try it as
 PROJECT_RULE = Rule(
     "b2b2b2b2b2", "main", "project-lessons", "When the build hangs, clear its cache."
 )
+# This rule is in AGENTS.md, which hosts load by themselves.
+SHARED_RULE = Rule("b3b3b3b3b3", "main", "", "Weigh the crates before you stack them.")
 
 
 def triggered(rule_id: str, text: str, trigger: str) -> Rule:
@@ -63,11 +65,13 @@ TRIGGERS = (
 
 
 def adopt(project: Project, rule: Rule) -> None:
-    target = f".claude/skills/{rule.skill}/SKILL.md"
-    skill = project.root / target
-    head = f"---\nname: {rule.skill}\ndescription: Lessons from past runs.\n---\n\n"
-    before = skill.read_text(encoding="utf-8") if skill.exists() else head
-    write(skill, f"{before}- {rule.text} <!-- penta:{rule.id} -->{rule.trigger}\n")
+    target, head = "AGENTS.md", ""
+    if rule.skill:
+        target = f".claude/skills/{rule.skill}/SKILL.md"
+        head = f"---\nname: {rule.skill}\ndescription: Lessons from past runs.\n---\n\n"
+    file = project.root / target
+    before = file.read_text(encoding="utf-8") if file.exists() else head
+    write(file, f"{before}- {rule.text} <!-- penta:{rule.id} -->{rule.trigger}\n")
     write(
         project.root / f".gepa/applied/{rule.id}.md",
         f"---\nid: {rule.id}\nkind: recovery\nrule: {rule.text}\n"
@@ -89,6 +93,7 @@ def set_up(project: Project) -> str:
     )
     adopt(project, AGENT_RULE)
     adopt(project, PROJECT_RULE)
+    adopt(project, SHARED_RULE)
     for rule in (ERROR_RULE, PIPED_RULE, COMMAND_RULE, BLOCKING_RULE):
         adopt(project, rule)
     project.penta("memory", "add", IRRELEVANT_NOTE)

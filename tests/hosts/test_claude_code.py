@@ -74,6 +74,31 @@ class ClaudeCodeLoop(ClaudeCode, loop.Loop):
     pass
 
 
+class ClaudeCodeLateImport(ClaudeCode):
+    """AGENTS.md and CLAUDE.md each have a copy of a rule, and then `install` makes one
+    import the other. A person accepts the branch that penta proposes for that."""
+
+    @classmethod
+    def script(cls) -> Script:
+        return {scenario.PARENT_TASK: [scenario.PARENT_ANSWER]}
+
+    @classmethod
+    def prepare(cls) -> None:
+        shared = (cls.project.root / "AGENTS.md").read_text(encoding="utf-8")
+        write(cls.project.root / "CLAUDE.md", shared)
+
+    @classmethod
+    def converse(cls) -> None:
+        cls.project.run("penta", "drain")
+        (proposed,) = cls.project.penta("review", "list")
+        cls.project.penta("review", "accept", proposed["branch"])
+        super().converse()
+
+    def test_the_rule_arrives_once(self) -> None:
+        told = self.request(scenario.PARENT_TASK).count(scenario.SHARED_RULE.text)
+        self.assertEqual(told, 1)
+
+
 class ClaudeCodeBackgroundLoop(ClaudeCode, loop.Loop):
     """Runs the child in the background, as is the host's default, so the parent's turn
     ends first."""

@@ -46,6 +46,7 @@ fn run_in_turn(repo: &Repo) -> Result<()> {
         Step::Promote.run(repo, || cluster::offer_promotions(project).map(Some));
     }
     if project.config.is_on(Module::Gepa) && project.config.gepa.background {
+        Step::Deduplicate.run(repo, || gepa::propose_removing_repeats(project, &base).map(Some));
         let catch_up = || hook::archive_pending(project, Pace::AtOnce);
         Step::Mine.run(repo, || Ok(gepa::mine_if_due(project, &base, catch_up)?.then_some(())));
     }
@@ -80,7 +81,10 @@ fn tidy(project: &Project, base: &Base) -> Result<()> {
     notice::update(repo, base)
 }
 
-/// Tells whether a proposal is of a kind that penta makes by itself: a rule or an earned promotion.
+/// Tells whether a proposal is of a kind that penta makes by itself: a rule, the removal of repeated
+/// rules, or an earned promotion.
 fn is_routine(key: &Key) -> bool {
-    key.suggestion_id().is_some() || cluster::earned_stage(key).is_some()
+    key.suggestion_id().is_some()
+        || Key::is_for_repeats(key.branch())
+        || cluster::earned_stage(key).is_some()
 }

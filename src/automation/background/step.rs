@@ -20,6 +20,7 @@ pub(super) enum Step {
     Sync,
     Tidy,
     Promote,
+    Deduplicate,
     Mine,
     Push,
 }
@@ -93,6 +94,7 @@ impl Step {
             Self::Sync => ("syncing", "sync"),
             Self::Tidy => ("tidying", "review refresh"),
             Self::Promote => ("promoting", "cluster promote --due"),
+            Self::Deduplicate => ("deduplicating", "check"),
             Self::Mine => ("mining", "gepa run"),
             Self::Push => ("pushing", "review push"),
         }

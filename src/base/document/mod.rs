@@ -6,6 +6,7 @@
 //! that are all YAML. `outline` and `passages` read the body, `markdown`, `section` and `revise`
 //! change it, and `repair` makes the fixes of `penta check`.
 
+pub mod carriage_returns;
 mod edit;
 pub mod emit;
 mod fence;
@@ -189,7 +190,11 @@ impl Document {
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+            // Where a file has line feeds, git and editors count only those.
+            let ending = if self.text.contains('\n') { '\n' } else { '\r' };
+            std::iter::once(0)
+                .chain(self.text.match_indices(ending).map(|(at, _)| at + 1))
+                .collect()
         })
     }
 

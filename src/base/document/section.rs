@@ -3,13 +3,15 @@
 
 use std::ops::Range;
 
-use super::{Document, Passage};
+use super::{Document, Passage, carriage_returns, decode};
 use crate::base::{Error, Result, lines, text};
 
 impl Document {
-    /// Parses a file that need not have front matter, and may open with a horizontal rule.
+    /// Parses a file that need not have front matter, and may open with a horizontal rule. A lone
+    /// carriage return is read as a line feed, so an edit needs [`carriage_returns::edit`].
     pub fn parse_prose(path: &str, bytes: Vec<u8>) -> Result<Self> {
-        let (file, _) = Self::parse_leniently(path, bytes)?;
+        let text = carriage_returns::as_line_feeds(&decode(path, bytes)?);
+        let (file, _) = Self::parse_leniently(path, text.into())?;
         Ok(if file.opens_with_horizontal_rule() { file.into_all_body() } else { file })
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Repo;
 
 /// Where a work tree is, and where git keeps its data. Unlike git, the search does not check who
-/// owns the repository, so open it as a [`Repo`] before acting on what it holds.
+/// owns the repository, so ask [`Self::is_own`] or open a [`Repo`] before acting on it.
 pub struct Location {
     pub root: PathBuf,
     git_dir: PathBuf,
@@ -27,8 +27,17 @@ impl Location {
         let entry = root.join(".git");
         // In a linked work tree or a submodule, `.git` is a file that names the real folder.
         let git_dir = if entry.is_dir() { entry } else { named_in(&entry, "gitdir: ")? };
+        // Git passes over a folder named `.git` that is no repository.
+        git_dir.join("HEAD").symlink_metadata().ok()?;
         let common_dir = named_in(&git_dir.join("commondir"), "").unwrap_or(git_dir.clone());
         Some(Self { root: root.to_owned(), git_dir, common_dir })
+    }
+
+    /// Tells whether the work tree and git's folders belong to this user, so that git would use
+    /// them whatever its setting `safe.directory` says.
+    pub fn is_own(&self) -> bool {
+        let entry = self.root.join(".git");
+        [&self.root, &entry, &self.git_dir, &self.common_dir].iter().all(|path| is_own(path))
     }
 
     /// Returns the same folder as [`Repo::local_dir`].
@@ -40,6 +49,18 @@ impl Location {
     pub fn work_tree_dir(&self) -> PathBuf {
         self.git_dir.join("penta")
     }
+}
+
+#[cfg(unix)]
+fn is_own(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    path.symlink_metadata().is_ok_and(|it| it.uid() == rustix::process::geteuid().as_raw())
+}
+
+/// Returns `false`, because only git can tell a file's owner on this platform.
+#[cfg(not(unix))]
+fn is_own(_: &Path) -> bool {
+    false
 }
 
 /// Reads the path that a file holds after `prefix`, which is relative to that file's folder.

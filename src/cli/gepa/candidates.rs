@@ -73,7 +73,11 @@ fn topics(page: &mut Page, found: &Candidates, with_weak: bool) {
         .map(|(count, noun, remark)| text::count(count, noun) + remark)
         .collect();
     if !strong.is_empty() || with_weak {
-        page.styled(DIM, "SEEN counts conversations, and WASTED the calls until the work went on.");
+        page.styled(
+            DIM,
+            "SEEN counts the conversations in which it came up, or that ran the command. WASTED \
+             counts the calls until the work went on.",
+        );
     }
     if !left_out.is_empty() {
         page.styled(DIM, format_args!("Left out: {}.", left_out.join(", ")));

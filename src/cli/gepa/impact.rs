@@ -59,6 +59,11 @@ fn render(page: &mut Page, impact: &Impact) {
             ["COST", ">CONVERSATIONS", ">CALLS", ">TOKENS"],
             [cost_cells("before", cost.before), cost_cells("since", cost.since)],
         );
+        let counted = match impact.is_about_command {
+            true => "that had to search for the command, of all that ran it or a related one",
+            false => "in which it came up, of all that did the work where it can",
+        };
+        page.styled(DIM, format_args!("The conversations are those {counted}."));
     }
     if impact.topic.is_none() && impact.counts.given > 0 {
         comparisons(page, impact);

@@ -1,7 +1,8 @@
 //! Keeps a work tree's rules with triggers in one file, so that a hook reads no rule file.
 //!
 //! The first line has the triggers, and a stamp of each file that they were read from. Each further
-//! line is one rule, and is parsed only if its trigger fires.
+//! line is one rule, and is parsed only if its trigger fires. Only then is the file of its
+//! suggestion looked at, since there can be thousands of those.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -16,7 +17,7 @@ use crate::base::git::{Location, Repo, Stamp, stamp_of_file};
 use crate::base::trace::{self, AgentId};
 use crate::base::{Error, Result, files, text};
 use crate::hosts::HookHost;
-use crate::knowledge::skill::{self, Occasion, Trigger};
+use crate::knowledge::skill::{self, Occasion, SuggestionState, Trigger};
 use crate::store::hook_log::record_fault;
 use crate::store::project::Project;
 
@@ -28,7 +29,7 @@ const READER: &str = env!("CARGO_PKG_VERSION");
 const MISSING: Stamp = Some(0);
 
 /// The triggers of a work tree's rules, with the unread lines that hold the rules.
-pub struct Index {
+struct Index {
     triggers: Vec<(Occasion, String)>,
     rules: Box<dyn BufRead>,
 }
@@ -54,6 +55,9 @@ pub struct IndexedRule {
     pub blocks: bool,
     /// The agents that the rule is for, or `None` if it is for every agent.
     agents: Option<Vec<AgentId>>,
+    /// The path and stamp of the applied suggestion's file, which names those agents. It is `None`
+    /// if that file was too fresh for a stamp.
+    suggestion: Option<(String, i64)>,
 }
 
 impl IndexedRule {
@@ -61,17 +65,40 @@ impl IndexedRule {
     pub fn is_for(&self, agent: Option<&AgentId>) -> bool {
         self.agents.as_ref().is_none_or(|agents| agent.is_some_and(|it| agents.contains(it)))
     }
+
+    /// Tells whether the file of the rule's suggestion is sure to be as the index saw it.
+    fn holds_in(&self, root: &Path) -> bool {
+        let stamp_now = |path: &String| stamp(&root.join(path), SystemTime::now());
+        self.suggestion.as_ref().is_some_and(|(path, old)| stamp_now(path) == Some(*old))
+    }
+}
+
+/// Lists the work tree's triggers that `fires` accepts, each with its rule. The index is built first
+/// if any file that they depend on may have changed. After a fault, which is logged, there are none.
+pub fn rules_where(
+    location: &Location,
+    host: HookHost,
+    deadline: Instant,
+    fires: impl Fn(&Trigger) -> bool,
+) -> Vec<(Trigger, IndexedRule)> {
+    let stored = Index::stored(location).map(|index| index.rules_where(&fires));
+    stored
+        .filter(|found| found.iter().all(|(_, rule)| rule.holds_in(&location.root)))
+        .or_else(|| Some(Index::rebuilt(location, host, deadline)?.rules_where(&fires)))
+        .unwrap_or_default()
 }
 
 impl Index {
-    /// Opens the work tree's index, and builds it first if any file that it depends on may have
-    /// changed. Returns `None` after logging a fault.
-    pub fn current(location: &Location, host: HookHost, deadline: Instant) -> Option<Self> {
-        let file = File::open(location.work_tree_dir().join(FILE)).ok();
-        let stored = file.and_then(|file| read(BufReader::new(file)));
-        if let Some((header, rules)) = stored.filter(|(it, _)| it.holds_in(&location.root)) {
-            return Some(Self { triggers: header.triggers, rules: Box::new(rules) });
-        }
+    /// Opens the work tree's index, unless a file that holds rules may have changed.
+    fn stored(location: &Location) -> Option<Self> {
+        let file = File::open(location.work_tree_dir().join(FILE)).ok()?;
+        let (header, rules) = read(BufReader::new(file))?;
+        let is_current = header.holds_in(&location.root);
+        is_current.then(|| Self { triggers: header.triggers, rules: Box::new(rules) })
+    }
+
+    /// Builds the work tree's index again. Returns `None` after logging a fault.
+    fn rebuilt(location: &Location, host: HookHost, deadline: Instant) -> Option<Self> {
         let built = build_by(deadline, &location.root, host).inspect_err(|error| {
             Repo::discover(&location.root)
                 .iter()
@@ -82,7 +109,7 @@ impl Index {
     }
 
     /// Lists the triggers that `fires` accepts, each with its rule.
-    pub fn rules_where(self, fires: impl Fn(&Trigger) -> bool) -> Vec<(Trigger, IndexedRule)> {
+    fn rules_where(self, fires: impl Fn(&Trigger) -> bool) -> Vec<(Trigger, IndexedRule)> {
         let mut lines = self.rules.lines();
         let mut next_line = 0;
         let mut found = Vec::new();
@@ -157,7 +184,8 @@ fn build(root: &Path, host: HookHost) -> Result<String> {
             .entry(path.clone())
             .or_insert_with(|| stamp_of_file(root.join(path).metadata(), began));
     }
-    let (triggers, rules): (Vec<_>, Vec<_>) = rules.into_iter().filter_map(indexed).unzip();
+    let index = |rule| indexed(rule, root, began);
+    let (triggers, rules): (Vec<_>, Vec<_>) = rules.into_iter().filter_map(index).unzip();
     let header = Header { reader: READER.into(), stamps, triggers };
     let text = trace::to_lines(&[header])? + &trace::to_lines(&rules)?;
     let path = project.repo.work_tree_dir().join(FILE);
@@ -174,17 +202,24 @@ fn subfolders(root: &Path, folder: &str) -> Vec<String> {
     folders.map(|entry| format!("{folder}/{}", entry.file_name().to_string_lossy())).collect()
 }
 
-/// Returns a rule's trigger and the rule as the index holds them, if the rule has a trigger.
-fn indexed(rule: skill::Rule) -> Option<((Occasion, String), IndexedRule)> {
+/// Returns a rule's trigger and the rule as the index holds them, if the rule has a trigger. The
+/// reading of the rules in the work tree at `root` started at the time `began`.
+fn indexed(
+    rule: skill::Rule,
+    root: &Path,
+    began: SystemTime,
+) -> Option<((Occasion, String), IndexedRule)> {
     let is_for_everyone = rule.is_for_everyone();
     let version = rule.version();
     let trigger = rule.trigger?;
+    let path = SuggestionState::Applied.path(&rule.id);
     let indexed = IndexedRule {
         id: rule.id.as_str().to_owned(),
         text: text::visible(&rule.text).into_owned(),
         version,
         blocks: rule.blocks && trigger.occasion == Occasion::Command,
         agents: (!is_for_everyone).then_some(rule.agents),
+        suggestion: stamp(&root.join(&path), began).map(|stamp| (path, stamp)),
     };
     Some(((trigger.occasion, trigger.text), indexed))
 }

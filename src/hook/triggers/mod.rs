@@ -12,15 +12,17 @@ use std::time::Instant;
 
 use serde_json::Value;
 
+use super::is_served;
 use super::ledger::Ledger;
 use crate::base::git::{Location, Repo};
+use crate::base::trace::AgentId;
 use crate::base::{Result, text};
 use crate::hosts::HookHost;
 use crate::hosts::hook::{CallKey, Reply, ToolCall};
 use crate::knowledge::skill::{Occasion, Trigger};
-use crate::store::config;
+use crate::learning::context;
 use crate::store::hook_log::record_fault;
-use index::{Index, IndexedRule};
+use index::IndexedRule;
 use prefilter::Prefilter;
 
 /// The most rules that arrive with one call, since an agent skims a longer list. The others arrive
@@ -46,16 +48,18 @@ pub fn due(
     deadline: Instant,
 ) -> Option<Delivery> {
     let host = called.sender_of(payload);
-    let location = Location::find(&called.folder(payload))?;
-    // A host whose hooks are in the user's files calls from every folder that the user works in.
-    if !called.hooks().is_set_up_by_project() && !location.root.join(config::PATH).exists() {
+    let location = Location::find(&called.folder(payload)).filter(|it| is_served(called, it))?;
+    if called.is_answered_by_another_hook(payload, &location.root) {
         return None;
     }
-    let mut rules = fired(Index::current(&location, host, deadline)?, host, call);
+    let mut rules = fired(&location, host, call, deadline);
     if rules.is_empty() {
         return None;
     }
-    let ledger = Ledger::read(&location, host, &call.run);
+    let mut ledger = Ledger::read(&location, host, &call.run);
+    if call.agent.as_ref().is_some_and(AgentId::is_main) {
+        ledger.in_context.add(context::given_to_kernel(&location));
+    }
     let agent = ledger.agent.as_ref().or(call.agent.as_ref());
     rules.retain(|rule| rule.is_for(agent) && is_news(rule, &ledger));
     if rules.iter().any(|rule| rule.blocks) {
@@ -66,15 +70,17 @@ pub fn due(
     }
     // Git refuses a repository that another user owns, whose index cannot be trusted either.
     let repo = Repo::discover(&location.root).ok()?;
-    if called.is_answered_by_another_hook(payload, &repo) {
-        return None;
-    }
     let key = CallKey::new(call.id, call.shell_line());
     Some(Delivery { repo, host, run: call.run.clone(), call: key, rules })
 }
 
 /// Lists the rules whose triggers fire on a call at this moment, the longest triggers first.
-fn fired(index: Index, host: HookHost, call: &ToolCall<'_>) -> Vec<IndexedRule> {
+fn fired(
+    location: &Location,
+    host: HookHost,
+    call: &ToolCall<'_>,
+    deadline: Instant,
+) -> Vec<IndexedRule> {
     let script = call.script.map(|it| it.text()).unwrap_or_default();
     let output = call.output.as_deref().unwrap_or_default();
     let (in_script, in_output) = (Prefilter::of(script), Prefilter::of(output));
@@ -86,7 +92,7 @@ fn fired(index: Index, host: HookHost, call: &ToolCall<'_>) -> Vec<IndexedRule> 
             in_output.may_hold(&trigger.text) && trigger.fires_after(call.shell_line(), output)
         }
     };
-    let mut found = index.rules_where(fires);
+    let mut found = index::rules_where(location, host, deadline, fires);
     found.retain(|(trigger, rule)| match trigger.occasion {
         Occasion::Command if rule.blocks => is_before,
         Occasion::Command => hints_at_commands,

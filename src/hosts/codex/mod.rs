@@ -33,6 +33,7 @@ pub static HOST: Host = Host {
     ]),
     instructions: InstructionFiles {
         reach_sub_agent: |_| true,
+        switched_off_by: &["project_doc_max_bytes"],
         ..InstructionFiles::first_of(&[&["AGENTS.override.md"], &[AGENTS_MD]])
     },
     connection: Some(Connection { install: install::INSTALL, hooks: &hooks::CodexHooks }),

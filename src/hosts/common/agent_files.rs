@@ -40,6 +40,9 @@ pub struct InstructionFiles {
     pub follows_imports: bool,
     /// Tells whether the named sub-agent is known to get those files too.
     pub reach_sub_agent: fn(&str) -> bool,
+    /// The options, settings and variables with which a command line can keep the host from loading
+    /// those files.
+    pub switched_off_by: &'static [&'static str],
     /// The folder of the skills that a sub-agent's definition can preload, if the host has that.
     pub preloaded_skills: Option<&'static str>,
 }
@@ -47,7 +50,13 @@ pub struct InstructionFiles {
 impl InstructionFiles {
     /// Describes a host that follows no imports, and whose sub-agents may lack the files.
     pub const fn first_of(choices: &'static [&'static [&'static str]]) -> Self {
-        Self { choices, follows_imports: false, reach_sub_agent: |_| false, preloaded_skills: None }
+        Self {
+            choices,
+            follows_imports: false,
+            reach_sub_agent: |_| false,
+            switched_off_by: &[],
+            preloaded_skills: None,
+        }
     }
 }
 

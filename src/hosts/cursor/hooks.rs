@@ -3,13 +3,12 @@
 //! In some modes Cursor skips a hook's question, and it does not tell a hook its mode, so penta
 //! never relies on it to ask the person.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{DELEGATING_TOOLS, HOOKS_FILE, NAME};
-use crate::base::git::Repo;
 use crate::base::trace::{AgentId, Ending};
 use crate::hosts::claude_code;
 use crate::hosts::common::hook::{
@@ -61,6 +60,9 @@ impl Hooks for CursorHooks {
             payload.tool_name.as_deref().is_some_and(|it| DELEGATING_TOOLS.contains(&it));
         Ok(vec![match payload.hook_event_name.as_str() {
             "sessionStart" => Event::Opened { session, run: main, resumes: false },
+            "beforeSubmitPrompt" => {
+                Event::prompted(session, raw["prompt"].as_str().unwrap_or_default())
+            }
             "preCompact" => Event::Compacted { id: payload.conversation_id.unwrap_or(session) },
             "preToolUse" if delegates => Event::Delegating {
                 session,
@@ -119,6 +121,10 @@ impl Hooks for CursorHooks {
             (Some("sessionStart" | "postToolUse" | "postToolUseFailure"), Reply::Context(text)) => {
                 json!({"additional_context": text})
             }
+            // Cursor 3.20 adds this context to the prompt, though its documentation omits the key.
+            (Some("beforeSubmitPrompt"), Reply::Context(text)) => {
+                json!({"continue": true, "additional_context": text})
+            }
             (Some("subagentStart"), _) => json!({"permission": "allow"}),
             _ => json!({}),
         })
@@ -163,8 +169,8 @@ impl Hooks for CursorHooks {
         called == claude_code::NAME && payload.get("cursor_version").is_some()
     }
 
-    fn has_own_hooks(&self, repo: &Repo) -> bool {
-        let hooks = std::fs::read_to_string(repo.root().join(HOOKS_FILE));
+    fn has_own_hooks(&self, root: &Path) -> bool {
+        let hooks = std::fs::read_to_string(root.join(HOOKS_FILE));
         hooks.is_ok_and(|hooks| hooks.contains("penta hook cursor"))
     }
 }

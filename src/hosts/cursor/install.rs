@@ -32,6 +32,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
     let tools = DELEGATING_TOOLS.join("|");
     vec![
         ("sessionStart", always()),
+        ("beforeSubmitPrompt", always()),
         ("preToolUse", json!({"command": command, "matcher": tools, "timeout": TIMEOUT_SECONDS})),
         ("beforeShellExecution", always()),
         ("subagentStart", always()),

@@ -27,10 +27,14 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Names the host that the kernel runs, unless the settings give the command. Such a command
-    /// may keep the host from loading the project's instruction files.
+    /// Names the host that the kernel runs, unless the kernel's command has an option or a variable
+    /// that may keep that host from loading the project's instruction files.
     pub fn host(&self) -> Option<&'static str> {
-        self.preset.filter(|_| self.is_built_in).map(|preset| preset.name)
+        let host = super::named(self.preset?.name)?;
+        let command = self.command.to_string();
+        let mut words = command.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+        let may_skip_files = words.any(|word| host.instructions.switched_off_by.contains(&word));
+        (!may_skip_files).then_some(host.name)
     }
 
     /// Runs an agent on an assignment. Any process that the kernel started ends with the kernel.

@@ -13,6 +13,12 @@ pub use transcript::{id_in_name, sub_agent_named};
 
 pub const NAME: &str = "pi";
 
+/// How pi finds a project's instruction files.
+pub const INSTRUCTIONS: InstructionFiles = InstructionFiles {
+    switched_off_by: &["--no-context-files", "-nc"],
+    ..InstructionFiles::first_of(&[&[AGENTS_MD], &[CLAUDE_MD]])
+};
+
 pub static HOST: Host = Host {
     name: NAME,
     title: NAME,
@@ -24,7 +30,7 @@ pub static HOST: Host = Host {
         (Instructions, ".pi/prompts/"),
         (Skill, ".pi/skills/"),
     ]),
-    instructions: InstructionFiles::first_of(&[&[AGENTS_MD], &[CLAUDE_MD]]),
+    instructions: INSTRUCTIONS,
     connection: None,
     kernel: Some(Launcher { program: NAME, run: kernel::run }),
 };

@@ -7,7 +7,7 @@ mod install;
 mod kernel;
 
 use super::common::agent_files::FileKind::{Instructions, Skill};
-use super::common::agent_files::{AGENTS_MD, AgentFiles, CLAUDE_MD, InstructionFiles};
+use super::common::agent_files::{AgentFiles, InstructionFiles};
 use super::common::kernel::Launcher;
 use super::common::user_folder::FolderLocation;
 use super::common::{Connection, Host};
@@ -27,7 +27,8 @@ pub static HOST: Host = Host {
         (Instructions, ".prime/agent/prompts/"),
         (Skill, ".prime/agent/skills/"),
     ]),
-    instructions: InstructionFiles::first_of(&[&[AGENTS_MD], &[CLAUDE_MD]]),
+    // A sub-agent shares its parent's resource loader, which holds the instruction files.
+    instructions: InstructionFiles { reach_sub_agent: |_| true, ..super::pi::INSTRUCTIONS },
     connection: Some(Connection { install: install::INSTALL, hooks: &hooks::PrimeAgentHooks }),
     kernel: Some(Launcher { program: NAME, run: kernel::run }),
 };

@@ -232,8 +232,8 @@ fn refuse_conflict(file: &Document) -> Result<()> {
     Err(error.at(file.path(), file.line_at(at)).hint("resolve it"))
 }
 
-/// Refuses a memory file whose lines end in a lone carriage return. Passages are identified by
-/// their line numbers, which would all be the same in such a file.
+/// Refuses a memory file whose lines end in a lone carriage return. Notes are edited by whole
+/// lines, and those edits know only LF and CRLF.
 fn refuse_bare_returns(file: &Document) -> Result<()> {
     if Scope::is_file(file.path()) && file.text().trim_end().replace("\r\n", "").contains('\r') {
         let error = Error::new("lines here end in a lone carriage return, so it is not read");

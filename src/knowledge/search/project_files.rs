@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::kind::Kind;
 use crate::base::document::Document;
+use crate::base::document::carriage_returns::as_line_feeds;
 use crate::base::git::Snapshot;
 use crate::base::{Result, text};
 use crate::hosts::agent_files::{FileKind, SECTION_BEGIN, SECTION_END};
@@ -49,12 +50,11 @@ pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Document>> {
     if whole.contains('\0') {
         return Ok(None);
     }
-    let own_text = without_installed_section(text::head(&whole, MAX_FILE));
+    let own_text = without_installed_section(&as_line_feeds(text::head(&whole, MAX_FILE)));
     if own_text.trim().is_empty() {
         return Ok(None);
     }
-    let (file, _fault) = Document::parse_leniently(path, own_text.into())?;
-    Ok(Some(if file.opens_with_horizontal_rule() { file.into_all_body() } else { file }))
+    Document::parse_prose(path, own_text.into()).map(Some)
 }
 
 /// Empties the lines of the section that `penta install` writes, so that all other lines keep their

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::marker::{label, marker, written};
 use super::placement::RULES_SECTION;
 use super::{LESSONS_HEADING, PROJECT_SKILL, Suggestion, is_instruction_file, name_of, valid_name};
+use crate::base::document::carriage_returns::as_line_feeds;
 use crate::base::document::{Document, Revision};
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
@@ -41,7 +42,8 @@ pub fn withdraw(suggestion: &Suggestion, files: &Snapshot<'_>, path: &str) -> Re
     }
     let Suggestion { id, rule, corrects, .. } = suggestion;
     if let Some(correction) = corrects.as_ref().filter(|it| it.by_rule && it.path == path) {
-        let removal = correction.replace_rule(&text::decode(&content), id, rule, None)?;
+        let removal =
+            correction.replace_rule(&as_line_feeds(&text::decode(&content)), id, rule, None)?;
         return Ok(Vec::from_iter(removal));
     }
     let removals = [label(id), text::line(rule, usize::MAX)].map(|sign| Edit::RemovePassage {
@@ -67,7 +69,7 @@ pub fn withdraw(suggestion: &Suggestion, files: &Snapshot<'_>, path: &str) -> Re
 pub fn restore(suggestion: &Suggestion, files: &Snapshot<'_>) -> Result<Option<Edit>> {
     let Some(correction) = &suggestion.corrects else { return Ok(None) };
     let Some(content) = files.read(&correction.path)? else { return Ok(None) };
-    correction.undo(&text::decode(&content), &suggestion.id, &suggestion.rule)
+    correction.undo(&as_line_feeds(&text::decode(&content)), &suggestion.id, &suggestion.rule)
 }
 
 fn revise(suggestion: &Suggestion, revisions: impl Iterator<Item = Revision>) -> Vec<Edit> {
@@ -76,7 +78,7 @@ fn revise(suggestion: &Suggestion, revisions: impl Iterator<Item = Revision>) ->
 }
 
 /// Names the marked section that holds the rules of an instruction file. A skill has none.
-fn section_of(path: &str) -> Option<String> {
+pub(super) fn section_of(path: &str) -> Option<String> {
     is_instruction_file(path).then(|| RULES_SECTION.to_owned())
 }
 

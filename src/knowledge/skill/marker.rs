@@ -34,6 +34,12 @@ pub(super) fn may_be_in(text: &str) -> bool {
         && [LABEL, ON_ERROR, ON_COMMAND, BLOCK_COMMAND].iter().any(|word| text.contains(word))
 }
 
+/// Tells whether a file's text has a comment that looks like a rule's marker, without parsing it.
+pub(super) fn is_any_in(text: &str) -> bool {
+    let mut comments = text.split("<!--").filter_map(|rest| rest.split_once("-->"));
+    comments.any(|(comment, _)| id_in(comment.trim()).is_some())
+}
+
 /// Writes a rule on one line, followed by its marker.
 pub(super) fn marked(id: &SuggestionId, rule: &str) -> String {
     format!("{} {}", text::line(rule, usize::MAX), marker(id))

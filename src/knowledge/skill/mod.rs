@@ -3,7 +3,8 @@
 //! A [`suggestion`] is a proposed rule, with its [`evidence`], its [`evolution`] or its
 //! [`topic_record`], and perhaps a [`trigger`] or the [`correction`] of a line. [`placement`] chooses
 //! its instruction files, [`edits`] puts it in and takes it out, and [`marker`] is how it is written
-//! there. [`rule`] reads the rules in force, and [`bundled`] lists penta's own skills.
+//! there. [`rule`] reads the rules in force, [`repeats`] finds those that a host loads twice, and
+//! [`bundled`] lists penta's own skills.
 
 mod bundled;
 mod correcting;
@@ -13,6 +14,7 @@ mod evidence;
 mod evolution;
 mod marker;
 mod placement;
+mod repeats;
 mod rule;
 mod suggestion;
 mod topic_record;
@@ -27,6 +29,7 @@ pub use marker::{marker, trigger_comment, written};
 pub use placement::{
     RULES_SECTION, files_for_everyone, loaded_by, refuse_switching_off, stray_path,
 };
+pub use repeats::{Repeat, is_covered_by, repeated_rules};
 pub use rule::{Rule, adopted_rules, rule_sources};
 pub use suggestion::{Kind, Rejection, Suggestion, SuggestionId, SuggestionState, adopted_counts};
 pub use topic_record::{Author, CureCounts, TopicRecord, Writer};

@@ -33,17 +33,20 @@ pub fn loaded_by(files: &Snapshot<'_>, host: &str, agent: &AgentId) -> BTreeSet<
 }
 
 /// Chooses the instruction files that together reach the project's hosts, each of them once where
-/// that can be had. `sources` names the hosts that the archived runs came from. The only file that
-/// may be new is AGENTS.md, because a new CLAUDE.md would switch it off for some hosts.
+/// that can be had. `sources` names the hosts that the archived runs came from. A file other than
+/// AGENTS.md is created only if that spares a host which is known to be in use a second copy.
 pub fn files_for_everyone<'s>(
     files: &Snapshot<'_>,
     sources: impl Iterator<Item = &'s str>,
 ) -> Vec<String> {
-    let in_use = hosts_in_use(files, sources);
+    let known = known_hosts(files, sources);
     let exists = |path: &str| files.exists(path) == Ok(true);
+    let has_known_hosts = !known.is_empty();
+    let may_take_rules = |it: &&str| exists(it) || (has_known_hosts && only_adds(files, it));
+    let in_use = if has_known_hosts { known } else { likely_hosts(files) };
     let mut real_paths = BTreeSet::new();
     let mut sets = vec![Vec::new()];
-    for path in [AGENTS_MD].into_iter().chain(hosts::instruction_files().filter(|it| exists(it))) {
+    for path in [AGENTS_MD].into_iter().chain(hosts::instruction_files().filter(may_take_rules)) {
         if files.resolve(path).is_ok_and(|real| real_paths.insert(real)) {
             let with_it = Vec::from_iter(sets.iter().map(|set| [&set[..], &[path]].concat()));
             sets.extend(with_it);
@@ -63,33 +66,43 @@ pub fn files_for_everyone<'s>(
                 repeats += copies.saturating_sub(1);
             }
         }
-        let is_any_new = !set.iter().all(|it| exists(it));
-        (switched_off, missed, repeats, is_any_new, set.len(), Reverse(reached))
+        let new_files = set.iter().filter(|it| !exists(it)).count();
+        (switched_off, missed, repeats, new_files, set.len(), Reverse(reached))
     };
     let best = sets.into_iter().filter(|set| !set.is_empty()).min_by_key(rank);
     best.unwrap_or_default().into_iter().map(str::to_owned).collect()
 }
 
-/// Names the hosts that are installed or seen in the history. If there are none, each host that
-/// loads one of the project's instruction files counts, or else every host.
-fn hosts_in_use<'s>(
+/// Tells whether every host that would load a new file at `path` would do so beside the files that
+/// it loads now, and not in their place or as its first.
+pub(super) fn only_adds(files: &Snapshot<'_>, path: &str) -> bool {
+    HOSTS.iter().all(|host| {
+        let before = at_start(files, &host.instructions, &[]);
+        let after = at_start(files, &host.instructions, &[path]);
+        before == after || (!before.is_empty() && before.is_subset(&after))
+    })
+}
+
+/// Names the hosts that are installed, or that are among the `sources` of archived runs.
+pub(super) fn known_hosts<'s>(
     files: &Snapshot<'_>,
     sources: impl Iterator<Item = &'s str>,
 ) -> BTreeSet<&'static str> {
     let instructions = files.read(AGENTS_MD).ok().flatten().unwrap_or_default();
     let instructions = text::decode(&instructions);
-    let installed = instructions.lines().filter_map(|line| line.strip_prefix(SECTION_BEGIN));
+    let lines = instructions.split(['\r', '\n']);
+    let installed = lines.filter_map(|line| line.strip_prefix(SECTION_BEGIN));
     let name = |name: &str| hosts::named(name).map(|host| host.name);
-    let mut in_use: BTreeSet<_> = sources.filter_map(name).collect();
-    in_use.extend(installed.flat_map(str::split_whitespace).filter_map(name));
-    if in_use.is_empty() {
-        let served = HOSTS.iter().filter(|it| !at_start(files, &it.instructions, &[]).is_empty());
-        in_use.extend(served.map(|host| host.name));
-    }
-    if in_use.is_empty() {
-        in_use.extend(HOSTS.iter().map(|host| host.name));
-    }
-    in_use
+    let mut known: BTreeSet<_> = sources.filter_map(name).collect();
+    known.extend(installed.flat_map(str::split_whitespace).filter_map(name));
+    known
+}
+
+/// Names the hosts that load one of the project's instruction files, or every host if none does.
+fn likely_hosts(files: &Snapshot<'_>) -> BTreeSet<&'static str> {
+    let served = HOSTS.iter().filter(|it| !at_start(files, &it.instructions, &[]).is_empty());
+    let served = BTreeSet::from_iter(served.map(|host| host.name));
+    if served.is_empty() { HOSTS.iter().map(|host| host.name).collect() } else { served }
 }
 
 /// Refuses to create an instruction file that a host would then load in place of AGENTS.md.

@@ -4,7 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::marker::{self, marker};
-use super::{Skills, Suggestion, SuggestionId, SuggestionState, Trigger, is_for_everyone};
+use super::{
+    Skills, Suggestion, SuggestionId, SuggestionState, Trigger, is_for_everyone,
+    is_instruction_file,
+};
 use crate::base::document::{Document, Passage};
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
@@ -133,13 +136,18 @@ fn read_files(
 }
 
 /// Finds a suggestion's rule: in the files that it names, or else by its marker in any other file.
+/// A copy in another instruction file always counts, since a host may load that file.
 fn find(project: &Project, suggestion: &Suggestion, files: &[RuleFile]) -> Option<Rule> {
     let named = suggestion.paths().filter_map(|path| files.iter().find(|it| it.is_at(path)));
     let mut found = Vec::from_iter(named.filter_map(|it| Some((it, it.rule(suggestion)?))));
-    if found.is_empty() {
-        let moved = files.iter().filter(|it| it.marked.contains_key(&suggestion.id));
-        found.extend(moved.filter_map(|it| Some((it, it.rule(suggestion)?))));
-    }
+    let has_moved = found.is_empty();
+    let is_other_copy = |file: &&RuleFile| {
+        file.marked.contains_key(&suggestion.id)
+            && !suggestion.paths().any(|path| file.is_at(path))
+            && (has_moved || is_instruction_file(file.document.path()))
+    };
+    let copies = files.iter().filter(is_other_copy);
+    found.extend(copies.filter_map(|it| Some((it, it.rule(suggestion)?))));
     let ((file, (text, passage)), others) = found.split_first()?;
     let (trigger, blocks) = passage.and_then(|it| file.trigger(project, it)).unzip();
     Some(Rule {

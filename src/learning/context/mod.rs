@@ -2,10 +2,12 @@
 //!
 //! [`notes`], [`skills`], [`relay`] and, for the main conversation, [`briefing`] each offer items,
 //! best first. [`pack`] then takes as many as fit in the stage's byte budget. [`prompt`]
-//! chooses the notes that the main conversation gets later, with each prompt.
+//! chooses the notes that the main conversation gets later, with each prompt. [`kernel`] builds the
+//! context of an agent that penta starts itself.
 
 mod briefing;
 mod item;
+mod kernel;
 mod notes;
 mod pack;
 mod prompt;
@@ -17,6 +19,7 @@ mod skills;
 use serde::Serialize;
 
 pub use item::{Item, Section};
+pub use kernel::{build_for_kernel, given_to_kernel};
 pub use prompt::for_prompt;
 pub use relay::RunResult;
 pub use skills::Delivery;
@@ -88,17 +91,6 @@ struct Offers {
 /// Builds the context for an agent and its task.
 pub fn build(project: &Project, request: &Request<'_>) -> Result<Context> {
     assemble(project, request, &[], |_| Delivered::default())
-}
-
-/// Builds the context for an agent that the named host runs as its main conversation.
-pub fn build_for_kernel(
-    project: &Project,
-    request: &Request<'_>,
-    host: Option<&str>,
-) -> Result<Context> {
-    let Some(host) = host else { return build(project, request) };
-    let delivery = Delivery { host, has_call_hooks: false };
-    assemble(project, request, &[], |files| delivery.to(files, &AgentId::main()))
 }
 
 /// Builds an agent's context without the rules that reach it in another way, and passes on the

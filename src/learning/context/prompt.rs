@@ -10,6 +10,7 @@ use crate::base::relevance::{Query, content_terms, is_generic_term, is_stop_word
 use crate::base::trace::{AgentId, Given};
 use crate::knowledge::memory::AgentFile;
 use crate::knowledge::search::Knowledge;
+use crate::knowledge::skill;
 use crate::store::config::Module;
 use crate::store::project::Project;
 
@@ -21,9 +22,14 @@ const ACKNOWLEDGEMENTS: &str = "yes y yeah yep yup nope ok okay k sure fine good
     好 行 对 嗯 不 可以 继续 谢谢 同意 确认 开始 接着 没错 没问题 下一步 你好";
 
 /// Returns the text to add to a prompt of the main conversation, and the notes that the text holds.
-/// Notes that the conversation has `already` been given are left out. The text is empty if no
-/// other note matches.
-pub fn for_prompt(project: &Project, prompt: &str, already: &Given) -> Result<(String, Given)> {
+/// Notes that the conversation has `already` been given are left out, and so are those in a file
+/// that the named host loads. The text is empty if no other note matches.
+pub fn for_prompt(
+    project: &Project,
+    host: &str,
+    prompt: &str,
+    already: &Given,
+) -> Result<(String, Given)> {
     let budgets = &project.config.context.budgets;
     let is_on = budgets.prompt > 0 && project.config.is_on(Module::Memory);
     let Some(query) = subject_of(prompt).filter(|_| is_on) else { return Ok(Default::default()) };
@@ -52,6 +58,8 @@ pub fn for_prompt(project: &Project, prompt: &str, already: &Given) -> Result<(S
 
     let mut notes = offered?;
     notes.retain(|note| builder.matches_prompt(note) && !was_given(note, already));
+    let loaded = skill::loaded_by(&files, host, &AgentId::main());
+    notes.retain(|note| note.path.as_ref().is_none_or(|path| !loaded.contains(path)));
     let packed = pack::pack(notes, 0, budgets.prompt);
     if packed.included.is_empty() {
         return Ok(Default::default());

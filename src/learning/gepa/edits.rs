@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::copies;
 use super::suggestions::{SuggestionFile, Suggestions};
-use crate::base::document::{Document, to_fields};
+use crate::base::document::{Document, carriage_returns, to_fields};
 use crate::base::git::Snapshot;
 use crate::base::{Error, Result, lines, text};
 use crate::knowledge::memory;
@@ -43,11 +43,14 @@ pub(super) fn to_apply(
         )?;
     }
     if retires.is_none() {
-        for path in filed.suggestion.paths() {
-            skill::refuse_switching_off(suggestions.reviewed_files(), path)?;
+        let (files, mut suggestion) = (suggestions.reviewed_files(), filed.suggestion.clone());
+        // An import that was added since the rule was suggested can make a copy needless.
+        suggestion.also_in.retain(|path| !skill::is_covered_by(files, path, &suggestion.target));
+        for path in suggestion.paths() {
+            skill::refuse_switching_off(files, path)?;
         }
-        refuse_if_line_changed(suggestions.reviewed_files(), &filed.suggestion)?;
-        edits.extend(skill::adopt(&filed.suggestion, blocks)?);
+        refuse_if_line_changed(files, &suggestion)?;
+        edits.extend(skill::adopt(&suggestion, blocks)?);
     }
     Ok(edits)
 }
@@ -56,7 +59,8 @@ pub(super) fn to_apply(
 fn refuse_if_line_changed(files: &Snapshot<'_>, suggestion: &Suggestion) -> Result<()> {
     let Some(correction) = &suggestion.corrects else { return Ok(()) };
     let content = files.read(&correction.path)?.unwrap_or_default();
-    if lines::find(&text::decode(&content), &correction.original(), correction.line).is_some() {
+    let whole = carriage_returns::as_line_feeds(&text::decode(&content));
+    if lines::find(&whole, &correction.original(), correction.line).is_some() {
         return Ok(());
     }
     let (id, wrong) = (&suggestion.id, text::code(&correction.wrong, 120));

@@ -15,6 +15,7 @@ use crate::archive;
 use crate::base::git;
 use crate::base::{Diagnostic, Error, Result, Severity, text};
 use crate::hosts::HookHost;
+use crate::knowledge::skill;
 use crate::learning::cluster;
 use crate::setup::install::{Installer, unloaded_skills};
 use crate::store::config::{self, Module};
@@ -71,6 +72,14 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
             }
         }
         Err(error) => report.broken("skills", "skills", error),
+    }
+    match skill::repeated_rules(project, &project.files()?) {
+        Ok(repeats) => {
+            for repeat in repeats {
+                report.add(Severity::Warning, "rules", "repeated", repeat.problem);
+            }
+        }
+        Err(error) => report.broken("rules", "rules", error),
     }
     report.list_faults();
     report.examine_sync(project);

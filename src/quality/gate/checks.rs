@@ -9,9 +9,14 @@ use std::path::PathBuf;
 use super::copies;
 use super::machine::Gate;
 use super::role::Role;
+use super::step::Opening;
 use crate::base::process::CommandLine;
+use crate::base::trace::shell;
 use crate::base::{Error, Result, files, hash};
 use crate::store::project::Project;
+
+/// The shell commands that succeed whatever the work is like.
+const ALWAYS_SUCCEEDING: [&str; 5] = ["true", ":", "echo", "printf", "sleep"];
 
 /// Makes a role of each check command. The roles are named `check 1`, `check 2` and so on.
 pub fn roles(commands: &[String]) -> Vec<Role> {
@@ -39,6 +44,26 @@ pub fn refuse_secrets(project: &Project, commands: &[String]) -> Result<()> {
         }
         None => Ok(()),
     }
+}
+
+/// Tells whether a gate's only reviewers are checks that cannot fail, so that its pass says nothing
+/// about the work.
+pub fn prove_nothing(gate: &Gate) -> bool {
+    let Opening { roles, checks, .. } = &gate.opening;
+    !checks.is_empty() && roles.len() == checks.len() && checks.iter().all(|it| cannot_fail(it))
+}
+
+/// Tells whether a shell line plainly succeeds in any case, as `true` and `make test || true` do.
+fn cannot_fail(line: &str) -> bool {
+    let succeeds = |command: &shell::Command| match &command.words[..] {
+        [program, code] if program == "exit" => code == "0",
+        [program, ..] => ALWAYS_SUCCEEDING.contains(&program.rsplit('/').next().unwrap_or(program)),
+        [] => true,
+    };
+    // An earlier command of the line may end the shell before the fallback is reached.
+    let fallback =
+        line.rsplit_once("||").filter(|(tried, _)| !tried.contains("exit") && !tried.contains(';'));
+    shell::split(fallback.map_or(line, |(_, fallback)| fallback)).iter().all(succeeds)
 }
 
 /// Returns a hash that tells one list of check commands from another, or `None` for an empty list.

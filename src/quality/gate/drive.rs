@@ -13,10 +13,10 @@ use super::step::{LookBack, Review, Solver, Step, Verdict};
 use super::tree_stamp::tree_stamp;
 use super::{Deliverable, checks, copies, outdated, repair, sensitive};
 use crate::archive;
-use crate::base::Result;
 use crate::base::git::Snapshot;
 use crate::base::model::{Fallback, Models};
 use crate::base::trace::Outcome;
+use crate::base::{Error, Result};
 use crate::store::project::Project;
 
 /// Returns the current time and the project's approval timeout.
@@ -190,9 +190,16 @@ fn empty_work(role: &str, round: usize) -> Step {
 }
 
 /// Sets the outcome of the run that made a gate's deliverable from the gate's verdict, if that is a
-/// pass or a failure. Work that a model had to repair counts as the run's failure.
+/// pass or a failure. Work that a model had to repair counts as the run's failure, and a pass of
+/// checks that cannot fail counts for nothing.
 fn set_outcome(LockedGate { project, gate, .. }: &LockedGate<'_>) -> Result<()> {
     let outcome = match gate.closed {
+        Some((Verdict::Pass, _)) if gate.opening.run.is_some() && checks::prove_nothing(gate) => {
+            let warning = Error::new("no check can fail, so the run's outcome stays as it was");
+            let hint = "give --check the project's tests, or use `penta library mark`";
+            project.warn(warning.hint(hint));
+            return Ok(());
+        }
         Some((Verdict::Pass, _))
             if gate.opening.solver == Solver::Author || !gate.is_repaired() =>
         {

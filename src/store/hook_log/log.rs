@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::state;
-use crate::base::git::Repo;
+use crate::base::git::{Location, Repo};
 use crate::base::{Error, files, hash, text};
 use crate::hosts::HookHost;
 
@@ -58,10 +59,11 @@ pub fn clear_faults(repo: &Repo) {
 }
 
 /// Records that a host has just called penta's hook with the named event.
-pub fn record_firing(repo: &Repo, host: HookHost, event: &str) {
-    let folder = state::folder(repo, "fired").join(host.name());
+pub fn record_firing(location: &Location, host: HookHost, event: &str) {
+    let folder = state::folder_at(location, "fired").join(host.name());
     // The file's modification time is the record.
-    files::replace_private(&folder.join(text::escape(text::head(event, 40))), b"\n").ok();
+    let file = files::open_private(&folder.join(text::escape(text::head(event, 40))));
+    file.and_then(|file| file.set_modified(SystemTime::now())).ok();
 }
 
 /// Returns when each of a host's events last reached penta in this clone, by the event's name.

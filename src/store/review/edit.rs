@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::LinePlace;
-use crate::base::document::{Document, Fields, Passage, Revision};
+use crate::base::document::{Document, Fields, Passage, Revision, carriage_returns};
 use crate::base::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
 use crate::base::trace::lenient::to_list;
 use crate::base::{Error, Result, text};
@@ -216,7 +216,13 @@ impl Edits {
         let content =
             |bytes: Option<Vec<u8>>| bytes.ok_or_else(|| outdated("this file is gone".into()));
         let document = |bytes| Document::parse(edit.path(), content(bytes)?);
-        let prose = |bytes| Document::parse_prose(edit.path(), content(bytes)?);
+        let edit_prose = |bytes, change: &dyn Fn(&Document) -> Result<String>| -> Result<_> {
+            let (original, _) = Document::parse_leniently(edit.path(), content(bytes)?)?;
+            let edited = carriage_returns::edit(original.text(), |text| {
+                change(&Document::parse_prose(edit.path(), text.into())?)
+            })?;
+            Ok(Some(edited.into_bytes()))
+        };
         let edited = match edit {
             Edit::Write { .. } if before.is_some() => return Ok(before),
             Edit::Write { blob, .. } => return self.content(repo, *blob).map(Some),
@@ -237,9 +243,9 @@ impl Edits {
                 };
             }
             Edit::RemovePassage { sign, section: Some(name), .. } => {
-                let file = prose(before)?;
-                let rest = file.without_section_item(name, passage_with(&file, sign).as_ref())?;
-                return Ok(Some(rest.into()));
+                return edit_prose(before, &|file| {
+                    file.without_section_item(name, passage_with(file, sign).as_ref())
+                });
             }
             Edit::RemovePassage { sign, .. } => {
                 let document = document(before)?;
@@ -249,11 +255,13 @@ impl Edits {
                 }
             }
             Edit::Revise { revision, lines: Some(place), .. } => {
-                let revised = place.revise(prose(before)?.text(), revision).ok_or_else(|| {
+                let has_changed = || {
                     let old = text::code(revision.old.as_ref().unwrap_or(&place.above), 120);
                     outdated(format!("the line {old} has changed since this was proposed"))
-                })?;
-                return Ok(Some(revised.into()));
+                };
+                return edit_prose(before, &|file| {
+                    place.revise(file.text(), revision).ok_or_else(&has_changed)
+                });
             }
             Edit::Revise { revision, .. } => {
                 document(before)?.revised(revision).map_err(|error| outdated(error.message))?
@@ -289,10 +297,10 @@ impl Edits {
                 written => written,
             },
             Edit::AddItem { heading, item, marker, section: Some(name), .. } => {
-                match prose(before)? {
-                    has_it if has_it.body().contains(marker) => has_it,
-                    file => return Ok(Some(file.with_section_item(name, heading, item)?.into())),
-                }
+                return edit_prose(before, &|file| match file.body().contains(marker) {
+                    true => Ok(file.text().to_owned()),
+                    false => file.with_section_item(name, heading, item),
+                });
             }
             Edit::AddItem { heading, item, marker, .. } => match document(before)? {
                 has_it if has_it.body().contains(marker) => has_it,

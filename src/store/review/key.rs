@@ -12,6 +12,7 @@ use crate::base::{Context, Result, text};
 pub(super) const STAGE_PREFIX: &str = "penta/stage/";
 pub(super) const COMPACTION_PREFIX: &str = "penta/memory/compact";
 pub(super) const SUGGESTION_PREFIX: &str = "penta/gepa/";
+const REPEATS_PREFIX: &str = "penta/repeats/";
 const REPAIR_PREFIX: &str = "penta/gate/";
 
 /// The start of the line that records a [`Change`] in a commit message or a pull request.
@@ -66,6 +67,16 @@ impl Key {
     /// Returns the key for reverting the skill rule that the suggestion with the given id added.
     pub fn revert(suggestion: &str) -> Self {
         Self::new(format!("penta/revert/{suggestion}"), None)
+    }
+
+    /// Returns the key for removing the copies of rules that arrive twice. `copies` is a hash of them.
+    pub fn repeats(copies: &str) -> Self {
+        Self::new(format!("{REPEATS_PREFIX}{copies}"), None)
+    }
+
+    /// Tells whether the named branch removes copies of rules that arrive twice.
+    pub fn is_for_repeats(branch: &str) -> bool {
+        branch.starts_with(REPEATS_PREFIX)
     }
 
     /// Returns the key for compacting the memory of the project, a tenant or an agent.

@@ -33,6 +33,26 @@ fn context(answer: &Value) -> &str {
     answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
 }
 
+/// Sends a payload to a hook, and returns what it printed, or `None` if it started git.
+fn hook_without_git(repo: &Sandbox, host: &str, payload: &Value) -> Option<String> {
+    repo.write_program("../home/bin/git", "#!/bin/sh\n: >\"$HOME/git-ran\"\n");
+    let mut hook = repo.command(PENTA, &["hook", host]);
+    let printed = run(hook.env("PATH", repo.home().join("bin")), payload.to_string()).ok().stdout;
+    std::fs::remove_file(repo.home().join("git-ran")).is_err().then_some(printed)
+}
+
+/// Has the index built until it is trusted, which is once its files are older than the file
+/// system's tick.
+fn wait_for_the_index(repo: &Sandbox) {
+    let claude = ClaudeSession { repo, session: "s" };
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "ls"}});
+    let call = claude.payload("PreToolUse", call);
+    assert!((0..200).any(|_| {
+        claude.announce("ls");
+        hook_without_git(repo, "claude-code", &call).is_some()
+    }));
+}
+
 impl ClaudeSession<'_> {
     /// Reports a shell call that exited with 0, and returns the context that comes with its result.
     /// `child` is a sub-agent's id and type.
@@ -115,18 +135,19 @@ fn the_work_trees_files_decide_and_a_quiet_call_needs_no_git() {
     let repo = with_triggers();
     let claude = ClaudeSession { repo: &repo, session: "s" };
     let reason = |claude: &ClaudeSession<'_>| claude.announce("npm ci").to_string();
-    // The index is trusted only once its files are older than the file system's tick.
-    let call = json!({"tool_name": "Bash", "tool_input": {"command": "ls"}});
-    let is_quiet_without_git = || {
-        claude.announce("ls");
-        repo.write_program("../home/bin/git", "#!/bin/sh\n: >\"$HOME/git-ran\"\n");
-        let mut hook = repo.command(PENTA, &["hook", "claude-code"]);
-        let payload = claude.payload("PreToolUse", call.clone()).to_string();
-        assert_eq!(run(hook.env("PATH", repo.home().join("bin")), payload).ok().stdout, "");
-        std::fs::remove_file(repo.home().join("git-ran")).is_err()
-    };
-    assert!((0..200).any(|_| is_quiet_without_git()));
+    let call =
+        claude.payload("PreToolUse", json!({"tool_name": "Bash", "tool_input": {"command": "ls"}}));
+    wait_for_the_index(&repo);
+    assert_eq!(hook_without_git(&repo, "claude-code", &call), Some(String::new()));
     assert!(!repo.path(".git/penta/hooks").exists());
+
+    // A suggestion's file is edited in place, which leaves the stamp of its folder as it was.
+    adopt(&repo, "r1", "reader", "List the folder first.", r#"on-error: "no such file""#);
+    wait_for_the_index(&repo);
+    assert_eq!(claude.ran(Some(("a", "writer")), "make", "no such file"), "");
+    let applied = repo.read(".gepa/applied/r1.md").replace("[reader]", "[writer]");
+    std::fs::write(repo.path(".gepa/applied/r1.md"), applied).unwrap();
+    assert!(claude.ran(Some(("a", "writer")), "make", "no such file").contains("List the folder"));
 
     repo.git(&["worktree", "add", "--quiet", "../linked"]);
     repo.write(SKILL, repo.read(SKILL).replace("pnpm", "yarn"));
@@ -142,6 +163,53 @@ fn the_work_trees_files_decide_and_a_quiet_call_needs_no_git() {
         repo.read(SKILL).lines().filter(|it| !it.contains(REASON)).collect::<Vec<_>>().join("\n");
     repo.write(SKILL, kept);
     assert_eq!(reason(&claude), "null");
+}
+
+#[test]
+fn no_hosts_call_starts_git_and_the_logged_calls_are_private_and_archived() {
+    use std::os::unix::fs::PermissionsExt;
+    let repo = with_triggers();
+    let input = json!({"command": "ls"});
+    let hermes = json!({"session_id": "h", "tool_name": "terminal", "args": input, "result": "a"});
+    let with_event = |payload: &Value, event: &str| {
+        let mut payload = payload.clone();
+        payload["hook_event_name"] = event.into();
+        payload
+    };
+    // Hermes also calls from repositories that do not use penta.
+    let other = Sandbox::empty();
+    assert!(hook_without_git(&other, "hermes", &with_event(&hermes, "post_tool_call")).is_some());
+    assert!(!other.path(".git/penta").exists());
+
+    repo.configure("hooks: {relay: 3}");
+    repo.write(".cursor/hooks.json", r#"{"hooks": {"stop": [{"command": "penta hook cursor"}]}}"#);
+    let child = json!({"conversation_id": "p", "subagent_id": "c", "subagent_type": "reader", "task": "Read", "summary": "Hello."});
+    repo.hook("cursor", &with_event(&child, "subagentStart"));
+    wait_for_the_index(&repo);
+    let shell = json!({"session_id": "s", "tool_name": "Bash", "tool_input": input, "tool_response": "a", "error": "no"});
+    let other_tool = json!({"session_id": "s", "tool_name": "mcp__a__b", "tool_response": "a"});
+    let cursor = json!({"conversation_id": "c", "cursor_version": "3", "command": "ls", "tool_name": "Shell", "tool_input": input, "tool_output": "a", "error_message": "no"});
+    let session = |input| json!({"session": {"id": "s"}, "event": {"input": input, "content": []}});
+    for (host, payload, events) in [
+        ("claude-code", &shell, "PreToolUse PostToolUse PostToolUseFailure"),
+        ("claude-code", &cursor, "preToolUse postToolUse postToolUseFailure"),
+        ("codex", &shell, "PreToolUse PostToolUse"),
+        ("codex", &other_tool, "PostToolUse"),
+        ("cursor", &cursor, "beforeShellExecution postToolUse postToolUseFailure"),
+        ("hermes", &hermes, "pre_tool_call transform_tool_result post_tool_call"),
+        ("prime-agent", &session(input.clone()), "tool_call tool_result"),
+        ("prime-agent", &session(json!({"code": "print(1)"})), "tool_call tool_result"),
+    ] {
+        for event in events.split(' ') {
+            let printed = hook_without_git(&repo, host, &with_event(payload, event));
+            assert!(matches!(printed.as_deref(), Some("" | "{}\n")), "{host} {event}: {printed:?}");
+        }
+    }
+    let spool = Vec::from_iter(repo.path(".git/penta/hooks/spool").read_dir().unwrap().flatten());
+    let modes = spool.iter().map(|file| file.metadata().unwrap().permissions().mode() & 0o777);
+    assert_eq!(Vec::from_iter(modes), [0o600; 4]);
+    repo.hook("cursor", &with_event(&child, "subagentStop"));
+    assert_eq!(repo.archived(), ["reader success 2/1"]);
 }
 
 #[test]
@@ -211,7 +279,8 @@ fn a_prompt_gets_each_matching_note_once_until_a_compaction() {
     assert_eq!(repo.run_count(), 1);
 
     let note = "The quarterly invoices are in billing/archive";
-    let id = repo.json(&["memory", "add", note])["id"].as_str().unwrap().to_owned();
+    let added = repo.json(&["memory", "add", note]);
+    let [id, path] = ["id", "path"].map(|key| added[key].as_str().unwrap().to_owned());
     let gets_note = |prompt: &str| {
         context(&claude.fire("UserPromptSubmit", json!({"prompt": prompt}))).contains(note)
     };
@@ -222,4 +291,15 @@ fn a_prompt_gets_each_matching_note_once_until_a_compaction() {
     assert!(gets_note(prompt));
     claude.fire("SessionEnd", Value::Null);
     assert!(repo.json(&["library", "list"])[0]["given"]["notes"][&id].is_string());
+
+    let in_cursor =
+        json!({"hook_event_name": "beforeSubmitPrompt", "conversation_id": "c", "prompt": prompt});
+    let [first, second] = [(); 2].map(|()| repo.hook("cursor", &in_cursor));
+    assert!(first["additional_context"].as_str().unwrap().contains(note), "{first}");
+    assert_eq!(second, json!({}));
+
+    // A note in a file that the host imports is not given again.
+    repo.write("CLAUDE.md", format!("@{path}\n"));
+    claude.fire("PreCompact", Value::Null);
+    assert!(!gets_note(prompt));
 }

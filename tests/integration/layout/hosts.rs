@@ -5,7 +5,7 @@ use regex::Regex;
 use super::files;
 
 /// The only texts outside `src/hosts` that may name a host, besides comments and unit tests.
-const ALLOWED: [(&str, &str); 6] = [
+const ALLOWED: [(&str, &str); 7] = [
     // These are examples in help and in a hint.
     ("cli", "penta install claude-code"),
     ("cli", "penta uninstall codex"),
@@ -15,6 +15,7 @@ const ALLOWED: [(&str, &str); 6] = [
     ("store/config", "\".claude/skills\""),
     // These are the example files by which a rule of `penta check` is explained.
     ("quality/check/rules", "(\".claude/agents/"),
+    ("quality/check/rules", "\"CLAUDE.md\""),
 ];
 
 /// Returns a file's code without its comment lines and its unit tests.

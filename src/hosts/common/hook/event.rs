@@ -91,6 +91,12 @@ impl Event {
         )
     }
 
+    /// Tells whether handling the event takes the repository and its settings. Work that is only
+    /// logged does not.
+    pub fn needs_project(&self) -> bool {
+        !matches!(self, Self::Worked { .. })
+    }
+
     /// Tells whether the event records which skill rules and notes a run was given.
     pub fn has_given(&self) -> bool {
         matches!(self, Self::Opened { run, .. } | Self::Started { run, .. } if run.given.is_some())

@@ -17,7 +17,6 @@ pub use reported::{CallKey, Reported};
 pub use task_context::{tagged, with_context, without_context, without_trailing_context};
 pub use tool_call::{Script, ToolCall, text_in, text_in_encoded};
 
-use crate::base::git::Repo;
 use crate::base::trace::AgentId;
 
 /// Translates one host's hook payloads into events, and penta's replies into that host's JSON.
@@ -87,9 +86,9 @@ pub trait Hooks: Sync {
         false
     }
 
-    /// Tells whether penta's hooks for this host are installed in the repository. It matters for a
-    /// host that runs other hosts' hooks too, which then reports each event twice.
-    fn has_own_hooks(&self, _repo: &Repo) -> bool {
+    /// Tells whether penta's hooks for this host are installed in the work tree at `root`. It matters
+    /// for a host that runs other hosts' hooks too, which then reports each event twice.
+    fn has_own_hooks(&self, _root: &Path) -> bool {
         false
     }
 }

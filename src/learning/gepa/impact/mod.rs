@@ -23,7 +23,7 @@ use super::suggestions::Suggestions;
 use super::topic_rules::TopicRules;
 use crate::base::{Error, Result};
 use crate::knowledge::skill::{Suggestion, SuggestionId, SuggestionState};
-use crate::learning::topics::{Topic, Topics};
+use crate::learning::topics::{Subject, Topic, Topics};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 pub use comparison::{Comparison, Measure};
@@ -63,6 +63,9 @@ pub struct Impact {
     pub dormant: bool,
     /// What the rule's topic or error cost. It is `None` for a rule that is about neither.
     pub cost: Option<Costs>,
+    /// Whether the rule's topic is one of the project's commands, whose cost is the search for it.
+    #[serde(skip)]
+    pub is_about_command: bool,
     /// What the rule saved, if it helped and its cost can be counted.
     pub saved: Option<Saved>,
     pub measures: Vec<Comparison>,
@@ -244,6 +247,7 @@ impl Impact {
             reason,
             dormant: verdict == Verdict::NotNeeded,
             cost: measured.has_cost.then(|| Costs::of(&measured.facts)),
+            is_about_command: topic.is_some_and(|it| matches!(it.subject, Subject::Command(_))),
             saved: None,
             measures: measured.measures,
             together_with: measured.together_with,

@@ -16,6 +16,7 @@ mod lost_rule;
 mod name_clash;
 mod note;
 mod reference;
+mod repeated_rule;
 mod schema;
 mod secret;
 mod size;
@@ -54,7 +55,7 @@ pub(super) enum Check {
 }
 
 /// Every rule of `penta check`, in the order in which the rules run.
-pub static ALL: [Rule; 17] = [
+pub static ALL: [Rule; 18] = [
     front_matter::RULE,
     schema::RULE,
     id::RULE,
@@ -70,6 +71,7 @@ pub static ALL: [Rule; 17] = [
     specialist_memory::RULE,
     note::RULE,
     lost_rule::RULE,
+    repeated_rule::RULE,
     agent_skills::RULE,
     weakened::RULE,
 ];

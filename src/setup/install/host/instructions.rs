@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use crate::base::document::carriage_returns;
 use crate::base::{Result, lines};
 use crate::hosts::agent_files::{SECTION_BEGIN as BEGIN, SECTION_END as END};
 use crate::setup::install::settings::{Addition, error_at_offset};
@@ -37,18 +38,8 @@ impl Section {
     pub fn import(host: &'static str) -> Self {
         Self { host, body: IMPORT }
     }
-}
 
-impl Addition for Section {
-    fn what(&self) -> &'static str {
-        if self.body == IMPORT { "the import of AGENTS.md" } else { "penta's section" }
-    }
-
-    fn what_was_removed(&self, rest: &str) -> &'static str {
-        if rest.contains(BEGIN) { "this host's name; others need the section" } else { self.what() }
-    }
-
-    fn add(&self, text: &str) -> Result<String> {
+    fn added_to(&self, text: &str) -> Result<String> {
         let is_import = |word: &str| ["@AGENTS.md", "@./AGENTS.md"].contains(&word);
         Ok(match marked(text)? {
             Some(mut found) => {
@@ -63,13 +54,31 @@ impl Addition for Section {
         })
     }
 
-    fn remove(&self, text: &str) -> Result<String> {
+    fn removed_from(&self, text: &str) -> Result<String> {
         let Some(mut found) = marked(text)? else { return Ok(text.to_owned()) };
         Ok(match (found.hosts.remove(self.host), found.hosts.is_empty()) {
             (false, _) => text.to_owned(),
             (true, false) => lines::splice(text, found.opening, &opening(&found.hosts)),
             (true, true) => lines::cut(text, found.lines),
         })
+    }
+}
+
+impl Addition for Section {
+    fn what(&self) -> &'static str {
+        if self.body == IMPORT { "the import of AGENTS.md" } else { "penta's section" }
+    }
+
+    fn what_was_removed(&self, rest: &str) -> &'static str {
+        if rest.contains(BEGIN) { "this host's name; others need the section" } else { self.what() }
+    }
+
+    fn add(&self, text: &str) -> Result<String> {
+        carriage_returns::edit(text, |text| self.added_to(text))
+    }
+
+    fn remove(&self, text: &str) -> Result<String> {
+        carriage_returns::edit(text, |text| self.removed_from(text))
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{conversations, titled, topics};
-use crate::support::sandbox::{Sandbox, pick};
+use crate::support::sandbox::{Sandbox, column, pick};
 
 const RULE: &str = "Run `bin/rails db:migrate` before `bin/rails test`.";
 const OTHER_RULE: &str = "Run `deps sync` before `make app`.";
@@ -48,7 +48,7 @@ fn a_rule_for_everyone_goes_into_the_files_that_the_projects_hosts_load() {
     let (repo, [topic, cured]) = with_failures();
     let installed = |hosts: &str| format!("<!-- penta:begin {hosts} -->\n<!-- penta:end -->\n");
     let (claude, both) = (installed("claude-code"), installed("claude-code codex"));
-    let cases: [(&[(&str, &str)], Value); 7] = [
+    let cases: [(&[(&str, &str)], Value); 8] = [
         (&[], json!(["AGENTS.md", null])),
         (&[("CLAUDE.md", "Be brief.\n")], json!(["CLAUDE.md", null])),
         (
@@ -59,6 +59,10 @@ fn a_rule_for_everyone_goes_into_the_files_that_the_projects_hosts_load() {
         (
             &[("CLAUDE.md", "`@AGENTS.md`\n"), ("AGENTS.md", &both)],
             json!(["AGENTS.md", ["CLAUDE.md"]]),
+        ),
+        (
+            &[("CLAUDE.md", "Be brief.\n"), ("AGENTS.md", &installed("claude-code codex cursor"))],
+            json!(["AGENTS.md", [".claude/CLAUDE.md"]]),
         ),
         (
             &[("AGENTS.override.md", "Be brief.\n"), ("AGENTS.md", &installed("codex"))],
@@ -98,6 +102,51 @@ fn a_rule_for_everyone_goes_into_the_files_that_the_projects_hosts_load() {
         assert_eq!(repo.read("CLAUDE.md").matches(RULE).count(), 1);
         assert!(repo.path("CLAUDE.md").is_symlink());
     }
+}
+
+#[test]
+fn a_copy_that_reaches_a_host_twice_is_reported_and_its_cure_proposed() {
+    let (repo, [first, second]) = with_failures();
+    // The lines of both files end in a lone carriage return.
+    let installed = "<!-- penta:begin claude-code codex -->\r<!-- penta:end -->\r";
+    repo.write("AGENTS.md", installed);
+    repo.write("CLAUDE.md", "Be brief.\r");
+    repo.commit("Write instructions");
+    let suggestions = [suggest(&repo, &first, RULE, &[]), suggest(&repo, &second, OTHER_RULE, &[])];
+    land(&repo, "apply", &suggestions[0]);
+    let (shared, own) = (repo.read("AGENTS.md"), repo.read("CLAUDE.md"));
+    assert!(own.starts_with("Be brief.\r\r<!--") && own.contains(RULE) && !own.contains('\n'));
+    assert!(context(&repo, "helper", &[]).contains(&format!("- {RULE}\n")));
+    assert!(!repo.penta(&["check"]).ok().stdout.contains("repeated-rule"));
+    let hits = repo.json(&["search", "db:migrate"]).to_string();
+    assert!(hits.contains(r#""line":7"#) && !hits.contains("Be brief"), "{hits}");
+
+    // Cursor loads both files.
+    repo.configure("gepa: {limit: 0}");
+    repo.write("AGENTS.md", shared.replace("codex", "codex cursor"));
+    repo.git(&["commit", "-qam", "Add Cursor"]);
+    repo.penta(&["doctor"]).says("reaches Cursor twice").says("move this line to .claude/CLAUDE");
+    let offered = || {
+        repo.penta(&["drain"]).ok();
+        column(&repo.json(&["review", "list"]), "branch").concat()
+    };
+    repo.penta(&["review", "accept", &offered()]).ok();
+    assert_eq!(repo.read("CLAUDE.md"), "Be brief.\r");
+    assert!(repo.read(".claude/CLAUDE.md").contains(RULE) && offered().is_empty());
+
+    repo.write("CLAUDE.md", "@AGENTS.md\rBe brief.\r");
+    repo.penta(&["check"]).ok().says(".claude/CLAUDE.md:5").says("delete this line");
+    repo.git(&["commit", "-qam", "Import"]);
+    repo.penta(&["review", "show", &offered()])
+        .says("reaches Claude Code twice")
+        .says("-- Run `bin");
+    repo.penta(&["review", "drop", &offered()]).ok();
+    assert_eq!(offered(), "");
+    land(&repo, "apply", &suggestions[1]);
+    assert!(!repo.read("CLAUDE.md").contains(OTHER_RULE));
+    suggestions.iter().for_each(|it| land(&repo, "revert", it));
+    assert_eq!(repo.read("AGENTS.md"), installed.replace("codex", "codex cursor"));
+    assert!(!repo.path(".claude/CLAUDE.md").exists());
 }
 
 #[test]

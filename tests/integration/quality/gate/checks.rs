@@ -28,6 +28,19 @@ fn typed_checks_decide_and_each_list_of_checks_has_its_own_verdict() {
     repo.penta(&["gate", "status", id(&unstarted)]).exits(1).says("other checks");
     assert_eq!(repo.json(&["trust", "--list"]), json!([]));
 
+    // A check that cannot fail says nothing about a run.
+    repo.import(json!({"type": "run", "id": "n", "agent": "coder", "task": "Fix the mean"}).to_string());
+    let run = repo.json(&["library", "list"])[0]["id"].as_str().unwrap().to_owned();
+    for (check, outcome) in [
+        ("true", "unknown"),
+        ("false || echo no", "unknown"),
+        ("test -f mean.py && echo ok", "success"),
+    ] {
+        let said = repo.penta(&["gate", "run", "--check", check, "--run", &run]).ok();
+        assert_eq!(said.stderr.contains("no check can fail"), outcome == "unknown", "{check}");
+        assert_eq!(repo.json(&["library", "list"])[0]["outcome"], outcome, "{check}");
+    }
+
     repo.configure("library: {journal_text: false}");
     gate(&["test -f mean.py # walrus"]).ok();
     assert!(!repo.journal_text().contains("walrus"));

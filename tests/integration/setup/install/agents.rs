@@ -66,8 +66,8 @@ fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
     );
     assert_eq!(
         events(&cursor),
-        "sessionStart preToolUse beforeShellExecution subagentStart subagentStop postToolUse \
-         postToolUseFailure preCompact stop sessionEnd"
+        "sessionStart beforeSubmitPrompt preToolUse beforeShellExecution subagentStart \
+         subagentStop postToolUse postToolUseFailure preCompact stop sessionEnd"
     );
     assert_eq!(claude["PostToolUse"][0]["matcher"], "Agent|Task");
     assert_eq!(codex["SubagentStart"][0]["hooks"][0]["additionalContextLimit"], 0);
@@ -133,6 +133,17 @@ fn claude_md_includes_pentas_section_exactly_once() {
     repo.write("CLAUDE.md", "See @AGENTS.md\n");
     for_each_host(&repo, "install", &["claude-code"]);
     assert_eq!(repo.read("CLAUDE.md"), "See @AGENTS.md\n");
+
+    // Editors may change a file's line endings after the install.
+    for_each_host(&repo, "uninstall", &["claude-code"]);
+    repo.write("CLAUDE.md", "Be brief.\n");
+    for_each_host(&repo, "install", &["claude-code"]);
+    let with_returns = repo.read("CLAUDE.md").replace('\n', "\r");
+    repo.write("CLAUDE.md", &with_returns);
+    for_each_host(&repo, "install", &["claude-code"]);
+    assert_eq!(repo.read("CLAUDE.md"), with_returns);
+    for_each_host(&repo, "uninstall", &["claude-code"]);
+    assert_eq!(repo.read("CLAUDE.md"), "Be brief.\r");
 
     let linked = Sandbox::new();
     linked.write("AGENTS.md", "Be brief.\n");

@@ -14,7 +14,8 @@ use crate::store::config::{self, Config, GateMode, Level, Module, Thresholds};
 
 /// The rules of `penta check` that only ever warn, so that setting one to `warning` in
 /// `check.severity` weakens nothing.
-const ONLY_WARN: &[&str] = &["agent-skills", "unusable-note", "weakened-safeguard"];
+const ONLY_WARN: &[&str] =
+    &["agent-skills", "repeated-rule", "unusable-note", "weakened-safeguard"];
 
 /// The weakened settings found so far, each as its dotted key and a description of the change.
 #[derive(Default)]
