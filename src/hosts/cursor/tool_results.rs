@@ -18,8 +18,10 @@ struct Payload {
     tool_input: Value,
     #[serde(deserialize_with = "lenient::text")]
     tool_use_id: String,
-    #[serde(alias = "error_message", deserialize_with = "lenient::text")]
+    #[serde(deserialize_with = "lenient::text")]
     tool_output: String,
+    #[serde(deserialize_with = "lenient::text")]
+    error_message: String,
     #[serde(deserialize_with = "lenient::text")]
     failure_type: String,
     #[serde(deserialize_with = "lenient::switch")]
@@ -76,7 +78,8 @@ impl Payload {
     }
 
     fn result(self, id: String) -> Step {
-        let ToolOutput { output, error } = ToolOutput::judged(self.tool_output);
+        let text = if self.tool_output.is_empty() { self.error_message } else { self.tool_output };
+        let ToolOutput { output, error } = ToolOutput::judged(text);
         let kind = match self.failure_type.as_str() {
             _ if self.is_interrupt => Some(ErrorKind::Interrupt),
             "permission_denied" => Some(ErrorKind::Refusal),

@@ -29,7 +29,9 @@ fn typed_checks_decide_and_each_list_of_checks_has_its_own_verdict() {
     assert_eq!(repo.json(&["trust", "--list"]), json!([]));
 
     // A check that cannot fail says nothing about a run.
-    repo.import(json!({"type": "run", "id": "n", "agent": "coder", "task": "Fix the mean"}).to_string());
+    repo.import(
+        json!({"type": "run", "id": "n", "agent": "coder", "task": "Fix the mean"}).to_string(),
+    );
     let run = repo.json(&["library", "list"])[0]["id"].as_str().unwrap().to_owned();
     for (check, outcome) in [
         ("true", "unknown"),
