@@ -31,12 +31,26 @@ fn rules(repo: &Sandbox) -> Vec<String> {
         .collect()
 }
 
+/// Asserts whether repeating a failed call is found to be a pitfall in the imported runs, and that
+/// no habit survives a fair comparison.
+#[track_caller]
+fn assert_pitfall_and_no_habit(repo: &Sandbox, has_pitfall: bool) {
+    let ready = repo.json(&["gepa", "candidates"])["ready"].clone();
+    let rules = column(&ready, "rule").join("\n");
+    assert_eq!(rules.contains("never repeat it unchanged"), has_pitfall, "{rules}");
+    assert!(
+        ready.as_array().unwrap().iter().all(|it| it["evidence"]["measure"].is_null()),
+        "{rules}"
+    );
+}
+
 #[test]
 #[ignore = "needs outside data"]
 fn the_loop_promotes_an_agent_and_teaches_it_to_look_at_the_schema() {
     let repo = Sandbox::new();
     repo.penta(&["library", "import", &data("runs/sql.jsonl")]).ok();
     assert_eq!(totals(&repo), json!([5015, 1541, 37716, 29801]));
+    assert_pitfall_and_no_habit(&repo, true);
     repo.penta(&["library", "import", &data("runs/coding.jsonl")]).ok();
     assert_eq!(totals(&repo), json!([5015 + 158, 1541 + 122, 37716 + 6455, 29801 + 474]));
 
@@ -69,6 +83,7 @@ fn the_other_data_sets_give_their_counts_and_no_false_lesson() {
         let repo = Sandbox::new();
         repo.penta(&["library", "import", &data(&format!("runs/{file}.jsonl"))]).ok();
         assert_eq!(totals(&repo), json!(counts));
+        assert_pitfall_and_no_habit(&repo, file == "shell");
         let rules = rules(&repo).join("\n");
         assert!(
             !["not available", "transfer", "When `grep`"].iter().any(|decoy| rules.contains(decoy)),
@@ -77,24 +92,6 @@ fn the_other_data_sets_give_their_counts_and_no_false_lesson() {
         assert_eq!(
             rules.contains("use `bin/test` instead for paths under `sympy/`"),
             file == "coding",
-            "{rules}"
-        );
-    }
-}
-
-#[test]
-#[ignore = "needs outside data"]
-fn repeating_a_call_is_a_pitfall_and_no_habit_survives_a_fair_comparison() {
-    for (file, has_pitfall) in
-        [("sql", true), ("shell", true), ("airline", false), ("coding", false)]
-    {
-        let repo = Sandbox::new();
-        repo.penta(&["library", "import", &data(&format!("runs/{file}.jsonl"))]).ok();
-        let ready = repo.json(&["gepa", "candidates"])["ready"].clone();
-        let rules = column(&ready, "rule").join("\n");
-        assert_eq!(rules.contains("never repeat it unchanged"), has_pitfall, "{rules}");
-        assert!(
-            ready.as_array().unwrap().iter().all(|it| it["evidence"]["measure"].is_null()),
             "{rules}"
         );
     }
