@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::Result;
 use crate::base::trace::{calls, signature};
@@ -15,7 +15,7 @@ use crate::store::project::Project;
 pub const RECENT_RUNS: usize = 1000;
 const LISTED: usize = 5;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Repeat {
     /// The error message, with the parts that vary between occurrences masked.
     pub error: String,
@@ -26,17 +26,24 @@ pub struct Repeat {
 /// Lists the tool errors that occurred more than once in recent runs, starting with those in the
 /// most runs.
 pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> {
+    let key = cache.key("repeated errors", &project.tenant)?;
+    if let Some(repeats) = cache.kept(&key)? {
+        return Ok(repeats);
+    }
     let runs = cache.runs(&Filter {
         tenants: Tenants::listed_for(project),
         limit: Some(RECENT_RUNS),
         ..Filter::default()
     })?;
     let mut seen: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    let mut is_complete = true;
     for (at, run) in runs.iter().enumerate() {
         if run.record.tool_errors == 0 && run.record.hidden_failures == 0 {
             continue;
         }
-        for call in calls(&project.or_warn(run.digest(&project.repo)).unwrap_or_default()) {
+        let steps = project.or_warn(run.digest(&project.repo));
+        is_complete &= steps.is_some();
+        for call in calls(&steps.unwrap_or_default()) {
             if let Some(line) = call.reply.failure().and_then(signature::obstacle) {
                 seen.entry(signature::of(line)).or_default().push(at);
             }
@@ -51,5 +58,8 @@ pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> 
         seen.into_iter().map(repeat).filter(|repeat| repeat.times > 1).collect();
     repeats.sort_by_key(|repeat| Reverse((repeat.runs, repeat.times)));
     repeats.truncate(LISTED);
+    if is_complete {
+        cache.keep(&key, &repeats)?;
+    }
     Ok(repeats)
 }

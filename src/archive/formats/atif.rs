@@ -9,6 +9,7 @@ use crate::base::{Result, hash};
 use crate::hosts::transcript::builder::Transcript;
 use crate::hosts::transcript::content::{self, Content, arguments, or_default};
 use crate::hosts::transcript::input::{Input, Probe};
+use crate::hosts::transcript::side_files::SideFiles;
 use crate::hosts::transcript::tool_output::ToolOutput;
 use crate::hosts::transcript::{Format, Sink, each_row};
 
@@ -102,6 +103,10 @@ impl Format for Atif {
             }
             Ok(())
         })
+    }
+
+    fn side_files(&self) -> Option<Vec<SideFiles>> {
+        Some(Vec::new())
     }
 }
 

@@ -18,6 +18,8 @@ use crate::store::journal::RowQuery;
 /// because the sub-agents in a folder all need their parent's transcript, which a reader caches.
 const FILES_PER_JOB: usize = 64;
 const BYTES_PER_JOB: u64 = 4 << 20;
+/// Into how many jobs each core's share of the work has to divide, for cores to finish together.
+const JOBS_PER_CORE: u64 = 8;
 /// About the most memory that reading one file takes, since long runs move to temporary files.
 const MAX_READING_MEMORY: u64 = 64 << 20;
 /// About how many times larger a transcript is than its compressed form.
@@ -26,6 +28,8 @@ const COMPRESSION_RATIO: u64 = 10;
 /// Files that one thread reads in order, with the channel for what they give.
 pub struct Job<'a, T> {
     files: Vec<&'a Planned>,
+    /// Whether the job is so large a part of all the work that other threads prepare its runs.
+    needs_help: bool,
     outbox: Sender<Message<'a, T>>,
 }
 
@@ -51,10 +55,13 @@ pub fn jobs<T>(
 ) -> (Vec<Job<'_, T>>, Inboxes<'_, T>) {
     let mut jobs = Vec::new();
     let mut inboxes = vec![None; plans.len()];
-    let mut files = plans.iter().filter(|plan| plan.is_file && is_wanted(plan)).peekable();
+    let files: Vec<_> = plans.iter().filter(|plan| plan.is_file && is_wanted(plan)).collect();
+    let total: u64 = files.iter().map(|file| file.size).sum();
+    let large = total / (rayon::current_num_threads() as u64 * JOBS_PER_CORE);
+    let mut files = files.into_iter().peekable();
     while let Some(first) = files.next() {
         let (outbox, inbox) = mpsc::channel();
-        let mut job = Job { files: vec![first], outbox };
+        let mut job = Job { files: vec![first], needs_help: first.size > large, outbox };
         while let Some(file) = files.next_if(|file| job.has_room_for(file)) {
             job.files.push(file);
         }
@@ -86,14 +93,21 @@ pub fn read_jobs<'a, T>(
 ) {
     let mut reader = Reader::new(shared.options, shared.progress);
     let next_job = || jobs.lock().ok()?.next();
-    while let Some(Job { files, outbox }) = next_job() {
+    while let Some(Job { files, needs_help, outbox }) = next_job() {
         for file in files {
             let Some(_memory) = budget.reserve_for_reading(file.index, reading_memory(file)) else {
                 return;
             };
             let (chunk, queries) = Default::default();
-            let mut output =
-                Ahead { source: file.index, shared, budget, outbox: &outbox, chunk, queries };
+            let mut output = Ahead {
+                source: file.index,
+                needs_help,
+                shared,
+                budget,
+                outbox: &outbox,
+                chunk,
+                queries,
+            };
             let attempt = reader.read(file, None, &mut output);
             output.finish(attempt);
         }
@@ -110,6 +124,7 @@ fn reading_memory(file: &Planned) -> usize {
 /// Collects what one file gives before its turn, and sends it in parts.
 struct Ahead<'t, 'a, T> {
     source: usize,
+    needs_help: bool,
     shared: &'t Shared<'t, T>,
     budget: &'a Budget,
     outbox: &'t Sender<Message<'a, T>>,
@@ -120,18 +135,24 @@ struct Ahead<'t, 'a, T> {
 impl<'a, T> Ahead<'_, 'a, T> {
     /// Prepares the file's last runs on this thread, and sends them.
     fn finish(mut self, attempt: Attempt) {
-        let (last, prepare) = (std::mem::take(&mut self.chunk), self.shared.prepare);
+        let last = std::mem::take(&mut self.chunk);
         if matches!(attempt, Attempt::Read(_)) {
-            self.send_part(last, |chunk| Prepared::Ready(chunk.prepare(prepare)));
+            self.needs_help = false;
+            self.send_part(last);
         }
         self.send(Message::End(attempt));
     }
 
-    fn send_part(&mut self, chunk: Chunk, prepare: impl FnOnce(Chunk) -> Prepared<T>) {
+    fn send_part(&mut self, chunk: Chunk) {
         let queries = std::mem::take(&mut self.queries);
         let bytes = chunk.size + size_of_val(queries.as_slice());
         if let Some(memory) = self.budget.reserve_for_runs(self.source, bytes) {
-            self.send(Message::Part { queries, items: prepare(chunk), memory });
+            let items = if self.needs_help {
+                (self.shared.prepare_in_pool)(chunk)
+            } else {
+                Prepared::Ready(chunk.prepare(self.shared.prepare))
+            };
+            self.send(Message::Part { queries, items, memory });
         }
     }
 
@@ -148,7 +169,7 @@ impl<T> Output for Ahead<'_, '_, T> {
 
     fn push(&mut self, item: Item<Incoming>) {
         if let Some(full) = self.chunk.push(item) {
-            self.send_part(full, self.shared.prepare_in_pool);
+            self.send_part(full);
         }
     }
 

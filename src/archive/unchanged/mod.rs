@@ -23,7 +23,7 @@ use super::batch::{Batch, Effect, Stored};
 use super::reading::{Dependencies, Options};
 use super::rereading::READER;
 use crate::base::Result;
-use crate::base::git::{Oid, stamp_of};
+use crate::base::git::{Oid, stamp_of, stamp_of_program};
 use crate::base::trace::RunId;
 use crate::hosts::history::Source;
 use crate::hosts::transcript::side_files::SideFiles;
@@ -90,7 +90,7 @@ impl<'p> Readings<'p> {
             // The path as it was given is part of the key, since messages and side files use it.
             let is_named = matches!(source, Source::Named(_));
             let key = stamp_of((std::path::absolute(path).ok()?, path.as_os_str(), is_named));
-            let stamp = stamp_of((setup?, stamps.of_file(path)?));
+            let stamp = stamp_of((setup, stamps.of_file(path)?));
             Some((index, File { key, stamp, state: State::Read(Summary::default(), None) }))
         };
         let files: Vec<_> = sources.iter().enumerate().filter_map(stamp_source).collect();
@@ -238,12 +238,9 @@ impl JournalChanges {
     }
 }
 
-/// Stamps all that decides what is made of a file, apart from files and the journal. The program's
-/// own file is part of it, because any other build may read or redact in another way.
-fn stamp_of_setup(project: &Project, Options { agent, user }: &Options) -> Option<i64> {
-    let file = std::env::current_exe().ok()?.metadata().ok()?;
-    let program = (env!("CARGO_PKG_VERSION"), READER, file.len(), file.modified().ok()?);
+/// Stamps all that decides what is made of a file, apart from files and the journal.
+fn stamp_of_setup(project: &Project, Options { agent, user }: &Options) -> i64 {
     let config = &project.config;
     let patterns: Vec<_> = config.redact.patterns.iter().map(regex::Regex::as_str).collect();
-    Some(stamp_of((program, agent, user, &config.library, patterns)))
+    stamp_of((stamp_of_program(), READER, agent, user, &config.library, patterns))
 }

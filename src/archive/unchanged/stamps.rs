@@ -9,7 +9,11 @@ use walkdir::WalkDir;
 
 use crate::base::files::absent_as_none;
 use crate::base::git::{Stamp, stamp_of, stamp_of_file};
+use crate::base::text;
 use crate::hosts::transcript::side_files::{Place, SideFiles};
+
+/// How many bytes at the end of a name's wanted part are searched for.
+const SEARCHED_BYTES: usize = 32;
 
 /// The stamps that one import has taken. A file that has changed since just before the import began
 /// gets no stamp, so a stamp stands for what was read, even if it is taken afterwards.
@@ -50,8 +54,10 @@ impl Stamps {
         let listing = self.listings.entry(wanted.place.clone());
         let listing = listing.or_insert_with_key(|place| Listing::of(place, started).ok());
         let files = listing.as_ref()?.files.iter();
+        // A short text is searched for many times faster, and can only match more files.
+        let name_part = text::tail(&wanted.name_part, SEARCHED_BYTES);
         let stamps: Option<Vec<_>> = files
-            .filter(|(_, name)| name.contains(&wanted.name_part))
+            .filter(|(_, name)| name.contains(name_part))
             .map(|(path, _)| Some((path, stamp_of_file(path.metadata(), started)?)))
             .collect();
         let stamp = stamps.map(stamp_of);

@@ -46,7 +46,7 @@ pub use pack::Pack;
 pub use refs::Move;
 pub use remote::Remote;
 pub use snapshot::Snapshot;
-pub use stamps::{Stamp, of as stamp_of_file, stamp_of};
+pub use stamps::{Stamp, of as stamp_of_file, stamp_of, stamp_of_program};
 pub use version::check_version;
 
 use crate::base::{Error, Result};

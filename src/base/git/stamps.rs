@@ -22,6 +22,13 @@ pub fn stamp_of(value: impl Hash) -> i64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value).cast_signed()
 }
 
+/// Returns a stamp of the running program, which differs for any other build. What one build has
+/// worked out and cached may not be what another would work out.
+pub fn stamp_of_program() -> i64 {
+    let file = std::env::current_exe().and_then(fs::metadata).ok();
+    stamp_of((env!("CARGO_PKG_VERSION"), file.map(|file| (file.len(), file.modified().ok()))))
+}
+
 /// Adds the files at any depth below `folder` to `found`, each with its stamp. A file is named by
 /// `prefix` followed by its path below `folder`.
 pub fn walk(folder: &Path, prefix: &str, found: &mut Vec<(String, Stamp)>) -> io::Result<()> {

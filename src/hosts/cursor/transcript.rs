@@ -14,6 +14,7 @@ use crate::hosts::common::hook::without_context;
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::{self, Block, Content, or_default};
 use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::side_files::SideFiles;
 use crate::hosts::common::transcript::{Format, Sink, each_row};
 
 const UUID_LENGTH: usize = 36;
@@ -68,6 +69,10 @@ impl Format for Cursor {
         transcript.make_sub_agent_if_tagged();
         transcript.finish(sink);
         Ok(())
+    }
+
+    fn side_files(&self) -> Option<Vec<SideFiles>> {
+        Some(Vec::new())
     }
 }
 

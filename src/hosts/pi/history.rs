@@ -23,7 +23,7 @@ impl History for PiHistory {
     }
 
     fn format(&self) -> Option<Box<dyn Format>> {
-        Some(Box::new(Pi))
+        Some(Box::new(Pi::default()))
     }
 }
 

@@ -4,10 +4,11 @@
 //! The index holds only derived data. `update` brings it up to date before each query, and
 //! `database` rebuilds it if it is missing, damaged or not writable, in memory if need be. `tally`,
 //! `tokens` and `days` compute totals, and `texts` is a separate index for searching the work tree.
-//! `imports` keeps what was made of each imported file.
+//! `derived` keeps values that are slow to work out, and `imports` what was made of each file.
 
 mod database;
 mod days;
+mod derived;
 pub mod imports;
 mod tally;
 pub mod texts;

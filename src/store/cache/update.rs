@@ -21,12 +21,14 @@ const SCHEMA: &str = "
     CREATE INDEX IF NOT EXISTS runs_by_agent ON runs (agent, started DESC, id);
     CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started DESC, id);
     CREATE TABLE IF NOT EXISTS lead (tips TEXT NOT NULL, runs INTEGER NOT NULL);
+    CREATE TABLE IF NOT EXISTS derived (
+        name TEXT PRIMARY KEY, stamp INTEGER NOT NULL, value TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS damaged (error TEXT PRIMARY KEY);";
 
 /// The SQL that empties the index before a rebuild. It also raises the page cache to 64 MiB,
 /// because rows arrive in no order and the indexes' pages have to stay in memory.
 const CLEAR: &str = "DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;
-    PRAGMA cache_size = -65536;";
+    DELETE FROM derived; PRAGMA cache_size = -65536;";
 
 const WRITE: &str = "update the cache";
 

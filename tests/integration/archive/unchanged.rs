@@ -127,3 +127,82 @@ fn an_unchanged_file_still_wins_over_an_earlier_file_with_the_same_run() {
         assert_eq!(pick(&report, &["unchanged", "commit"]), json!([3, null]));
     }
 }
+
+/// Writes a file, imports, and lists the files that were passed over.
+fn passed_over_after_writing(repo: &Sandbox, path: &str, content: &str) -> Vec<String> {
+    repo.write(&format!("history/{path}"), content);
+    import_and_watch(repo, &[]).1
+}
+
+/// Makes the row of a prompt in a Claude Code session, or in its sub-agent `child`.
+fn prompt(session: &str, child: Option<&str>, n: u32) -> Value {
+    json!({"type": "user", "sessionId": session, "agentId": child, "isSidechain": child.is_some(),
+        "uuid": format!("00000000-0000-4000-8000-{n:012}"), "timestamp": "2026-01-01T09:00:00Z",
+        "message": {"content": format!("Question {n}")}})
+}
+
+#[test]
+fn a_claude_code_transcript_is_read_again_when_a_file_that_adds_to_it_changes() {
+    let repo = Sandbox::new();
+    let progress = json!({"type": "progress", "sessionId": "t", "parentToolUseID": "call",
+        "data": {"type": "agent_progress", "agentId": "a1b2c3d", "prompt": "Look"}});
+    repo.write("history/s.jsonl", lines([prompt("s", None, 1)]));
+    repo.write("history/s/subagents/agent-x.jsonl", lines([prompt("s", Some("x"), 2)]));
+    repo.write("history/t.jsonl", lines([prompt("t", None, 3), progress]));
+    assert_eq!(import(&repo, &[])["added"], 4);
+    let after = |path, content: &str| passed_over_after_writing(&repo, path, content);
+
+    assert_eq!(after("notes.txt", ""), ["agent-x.jsonl", "s.jsonl", "t.jsonl"]);
+    assert_eq!(after("s/subagents/agent-x.meta.json", r#"{"agentType":"reader"}"#), ["t.jsonl"]);
+    assert_eq!(repo.json(&["library", "show", "s/x"])["agent"], "reader");
+    assert_eq!(after("s/tool-results/1.txt", "Long"), ["t.jsonl"]);
+    assert_eq!(after("s.jsonl", &lines([prompt("s", None, 1), prompt("s", None, 4)])), ["t.jsonl"]);
+    let own_file = lines([prompt("u", Some("a1b2c3d"), 5)]);
+    assert_eq!(after("u/subagents/agent-a1b2c3d.jsonl", &own_file), ["agent-x.jsonl", "s.jsonl"]);
+    let helper = lines([prompt("s", Some("acompact-1"), 6)]);
+    assert_eq!(after("agent-acompact-1.jsonl", &helper), ["agent-x.jsonl", "agent-a1b2c3d.jsonl"]);
+}
+
+#[test]
+fn a_fork_is_passed_over_while_its_copies_count_for_the_same_session() {
+    let repo = Sandbox::new();
+    let mut copy = prompt("b", None, 1);
+    copy["forkedFrom"] = json!({"sessionId": "a"});
+    repo.write("history/b.jsonl", lines([copy]));
+    import(&repo, &[]);
+    let (report, passed_over) = import_and_watch(&repo, &[]);
+    assert_eq!(passed_over, ["b.jsonl"]);
+    assert_eq!(report["skipped"][0]["reason"], "only history copied from another session");
+
+    repo.import(lines([prompt("other", None, 1)]));
+    assert_eq!(import_and_watch(&repo, &[]).1, [""; 0]);
+    assert_eq!(import_and_watch(&repo, &[]).1, ["b.jsonl"]);
+}
+
+#[test]
+fn codex_and_pi_sessions_are_read_again_when_a_related_file_appears() {
+    let repo = Sandbox::new();
+    let rollout = |id: &str| {
+        let message = json!({"type": "message", "role": "user", "content": "Go"});
+        lines([
+            json!({"type": "session_meta", "ordinal": 0, "payload": {"id": id}}),
+            json!({"type": "response_item", "ordinal": 1, "payload": message}),
+        ])
+    };
+    let session = |id: &str, parent: Option<&str>| {
+        let header = json!({"type": "session", "id": id, "cwd": "/p", "parentSession": parent,
+            "timestamp": "2026-01-01T09:00:00Z"});
+        lines([header, json!({"type": "message", "message": {"role": "user", "content": "Go"}})])
+    };
+    repo.write("history/2026/01/01/rollout-1-p.jsonl", rollout("p"));
+    repo.write("history/pi/fork.jsonl", session("fork", Some("history/gone/first.jsonl")));
+    import(&repo, &[]);
+    let after = |path, content: &str| passed_over_after_writing(&repo, path, content);
+
+    let other = after("2026/01/02/rollout-2-q.jsonl", &rollout("q"));
+    assert_eq!(other, ["rollout-1-p.jsonl", "fork.jsonl"]);
+    let parent = after("pi/first.jsonl", &session("first", None));
+    assert_eq!(parent, ["rollout-1-p.jsonl", "rollout-2-q.jsonl"]);
+    let continued = after("2026/01/03/rollout-3-p_r.jsonl", &rollout("p"));
+    assert_eq!(continued, ["rollout-2-q.jsonl", "first.jsonl", "fork.jsonl"]);
+}

@@ -17,6 +17,7 @@ use crate::hosts::common::transcript::Sink;
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::Content;
 use crate::hosts::common::transcript::input::Input;
+use crate::hosts::common::transcript::side_files::SideFiles;
 
 /// Finds the transcripts of the helper agents of each conversation.
 #[derive(Default)]
@@ -72,6 +73,12 @@ impl Helpers {
         let folder = self.beside.entry(file.with_file_name("."));
         folder.or_insert_with_key(|folder| helpers_in(WalkDir::new(folder).max_depth(1)))
     }
+}
+
+/// Describes the files that may belong to the helpers of the session whose transcript is `file`.
+pub fn side_files(file: &Path) -> [SideFiles; 2] {
+    let below = SideFiles::at(file.with_extension("").join("subagents"));
+    [below, SideFiles::named("agent-", file.with_file_name("."), 1)]
 }
 
 /// Lists the transcripts of the helper agents among some files, by their session's id.

@@ -24,12 +24,13 @@ mod thread;
 mod tool_errors;
 pub mod usage;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::hosts::common::transcript::input::{Input, Probe, Row};
+use crate::hosts::common::transcript::side_files::SideFiles;
 use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink};
 use copies::Copies;
 use delegations::Delegations;
@@ -47,6 +48,8 @@ pub struct ClaudeCode {
     parents: Parents,
     own_files: OwnFiles,
     helpers: Helpers,
+    /// The other files that the runs of the last input depend on.
+    side_files: HashSet<SideFiles>,
 }
 
 impl Format for ClaudeCode {
@@ -61,6 +64,7 @@ impl Format for ClaudeCode {
     }
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
+        self.own_files.searched.clear();
         let mut file = File::new(input.path.clone(), &mut self.own_files);
         let mut copies = Copies::in_file(input.path.as_deref());
         copies.each_row(input, sink, |line, row, sink| file.add(line, row, sink))?;
@@ -69,6 +73,8 @@ impl Format for ClaudeCode {
             sink.skip(NO_CONVERSATION);
         }
         let children: Vec<_> = threads.iter().filter_map(|thread| thread.child.clone()).collect();
+        let all_threads = threads.iter().chain(partial_runs.threads());
+        self.side_files = all_threads.flat_map(Thread::side_files).collect();
         for mut thread in threads {
             if let Some(agent) = agent.as_ref().filter(|_| thread.child.is_none()) {
                 thread.transcript.header.agent = agent.clone();
@@ -78,6 +84,7 @@ impl Format for ClaudeCode {
                 && !thread.transcript.header.origin.partial
                 && let (Some(file), Some(session)) = (&path, &thread.session)
             {
+                self.side_files.extend(helpers::side_files(file));
                 self.helpers.add_tokens(file, session, &mut thread.transcript, sink);
             }
             let parent = thread.parent_file().filter(|parent| Some(parent) != path.as_ref());
@@ -87,6 +94,10 @@ impl Format for ClaudeCode {
         partial_runs.finish(has_rows, &delegations, sink);
         copies.finish(sink);
         Ok(())
+    }
+
+    fn side_files(&self) -> Option<Vec<SideFiles>> {
+        Some(self.side_files.iter().chain(&self.own_files.searched).cloned().collect())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Works out which agent a Claude Code sub-agent is, from its type and its metadata file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -30,9 +30,13 @@ pub struct Sidecar {
 }
 
 impl Sidecar {
+    pub fn path_beside(transcript: &Path) -> PathBuf {
+        transcript.with_extension("meta.json")
+    }
+
     /// Reads the metadata file of a sub-agent's transcript. A missing file gives empty metadata.
     pub fn beside(transcript: &Path) -> Self {
-        let bytes = std::fs::read(transcript.with_extension("meta.json")).unwrap_or_default();
+        let bytes = std::fs::read(Self::path_beside(transcript)).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 

@@ -1,11 +1,12 @@
 //! Tells whether a sub-agent that a parent's transcript names has a transcript of its own.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use crate::base::text;
+use crate::hosts::common::transcript::side_files::SideFiles;
 
 /// The length of the shortest random ids that Claude Code gives sub-agents. A shorter id is hand-made,
 /// and may repeat in another session.
@@ -16,23 +17,31 @@ const RANDOM_ID_LENGTH: usize = 7;
 pub struct OwnFiles {
     /// The names of the files in all the `subagents` folders of each project's folder that has been
     /// searched. They are cached because all the sessions of a project share that folder.
-    searched: HashMap<PathBuf, HashSet<OsString>>,
+    listed: HashMap<PathBuf, HashSet<OsString>>,
+    /// The files that the answers so far depend on.
+    pub searched: Vec<SideFiles>,
 }
 
 impl OwnFiles {
     /// Tells whether a sub-agent's transcript is in any of the places that Claude Code has used.
     /// A fork's sub-agent may be in the folder of any session, since a fork need not name its parent.
     pub fn has(&mut self, parent: &Path, session: &str, child: &str) -> bool {
-        let name = OsString::from(format!("agent-{}.jsonl", text::escape(child)));
+        let name = format!("agent-{}.jsonl", text::escape(child));
         let sessions = [parent.with_extension(""), parent.with_file_name(text::escape(session))];
-        let is_in = |session: PathBuf| session.join("subagents").join(&name).is_file();
-        parent.with_file_name(&name).is_file()
-            || sessions.into_iter().any(is_in)
-            || (child.len() >= RANDOM_ID_LENGTH && self.of_all_sessions(parent).contains(&name))
+        let in_sessions = sessions.map(|session| session.join("subagents").join(&name));
+        let mut usual = in_sessions.into_iter().chain([parent.with_file_name(&name)]);
+        if let Some(file) = usual.find(|file| file.is_file()) {
+            self.searched.push(SideFiles::at(file));
+            return true;
+        }
+        let folder = parent.with_file_name(".");
+        self.searched.push(SideFiles::named(&name, folder.clone(), 1));
+        self.searched.push(SideFiles::in_each_folder(&name, folder, "subagents"));
+        child.len() >= RANDOM_ID_LENGTH && self.of_all_sessions(parent).contains(OsStr::new(&name))
     }
 
     fn of_all_sessions(&mut self, parent: &Path) -> &HashSet<OsString> {
-        self.searched.entry(parent.with_file_name(".")).or_insert_with_key(|folder| {
+        self.listed.entry(parent.with_file_name(".")).or_insert_with_key(|folder| {
             let sessions = entries(folder).map(|it| it.path());
             let sessions = sessions.filter(|it| it.extension().is_none());
             let files = sessions.flat_map(|session| entries(&session.join("subagents")));

@@ -67,6 +67,10 @@ impl<'a> PartialRuns<'a> {
         }
     }
 
+    pub fn threads(&self) -> impl Iterator<Item = &Thread> {
+        self.runs.iter().map(|run| &run.thread)
+    }
+
     /// Hands the runs to the sink, except those of sub-agents for which `has_rows` is true.
     pub fn finish(
         self,

@@ -17,6 +17,7 @@ use crate::base::trace::{AgentId, Ending};
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::{Block, Content};
 use crate::hosts::common::transcript::input::Row;
+use crate::hosts::common::transcript::side_files::SideFiles;
 use crate::hosts::common::transcript::{SKIPPED_AS_HELPER, Sink};
 
 /// The words before the path of the earlier transcript, in the message that carries a plan or a
@@ -245,10 +246,22 @@ impl Thread {
 
     /// Returns the transcript of a sub-agent's parent, if that file exists.
     pub fn parent_file(&self) -> Option<PathBuf> {
+        self.parent_path().filter(|parent| parent.is_file())
+    }
+
+    fn parent_path(&self) -> Option<PathBuf> {
         self.child.as_ref()?;
         let mut parent = self.session_folder()?.into_os_string();
         parent.push(".jsonl");
-        Some(PathBuf::from(parent)).filter(|parent| parent.is_file())
+        Some(PathBuf::from(parent))
+    }
+
+    /// Describes the files that may add to the run: its long outputs, and for a sub-agent its
+    /// parent's transcript and its metadata.
+    pub fn side_files(&self) -> impl Iterator<Item = SideFiles> {
+        let outputs = self.session_folder().map(|folder| folder.join("tool-results"));
+        let metadata = self.child.as_ref().and(self.file.as_deref()).map(Sidecar::path_beside);
+        [outputs, self.parent_path(), metadata].into_iter().flatten().map(SideFiles::at)
     }
 
     pub fn finish(mut self, delegations: &Delegations, sink: &mut dyn Sink) {

@@ -18,6 +18,7 @@ mod thread;
 
 use crate::base::Result;
 use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::side_files::SideFiles;
 use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink, each_row};
 use entry::{Body, Entry};
 use parts::Folders;
@@ -48,6 +49,10 @@ impl Format for Codex {
             None => sink.skip(NO_CONVERSATION),
         }
         Ok(())
+    }
+
+    fn side_files(&self) -> Option<Vec<SideFiles>> {
+        Some(self.folders.searched.clone())
     }
 }
 

@@ -13,6 +13,7 @@ use super::entry::{Body, Entry};
 use super::rows::Meta;
 use crate::base::{Error, Result};
 use crate::hosts::common::transcript::input::Input;
+use crate::hosts::common::transcript::side_files::SideFiles;
 use crate::hosts::common::transcript::{Sink, compression};
 
 /// How many levels of folders Codex files its rollouts in: by year, month and day.
@@ -25,12 +26,22 @@ pub struct Part {
     pub end: Option<u64>,
 }
 
-/// The rollout files below each folder that has been searched, so that an import searches a folder
-/// only once.
+/// Finds the files of threads.
 #[derive(Default)]
-pub struct Folders(HashMap<PathBuf, RolloutFiles>);
+pub struct Folders {
+    /// The rollout files in each history that has been listed, so that an import lists it only once.
+    listed: HashMap<History, RolloutFiles>,
+    /// The files that were looked for on behalf of the last input.
+    pub searched: Vec<SideFiles>,
+}
 
-#[derive(Default)]
+/// The folders in which the files of one thread may be, with the levels of folders below them.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct History {
+    folders: Vec<PathBuf>,
+    levels: usize,
+}
+
 struct RolloutFiles {
     all: Vec<RolloutFile>,
     /// The few files whose names may be those of a thread's later parts.
@@ -49,14 +60,16 @@ impl Folders {
     /// the input is to be read by itself. Every file of a thread gives the same list, so the order
     /// of imports does not matter.
     pub fn parts_of(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<Vec<Part>> {
+        self.searched.clear();
         let Some(mut meta) = header(input)? else { return Ok(Vec::new()) };
         let thread = meta.id.clone().unwrap_or_default();
         let path = input.path.as_deref().and_then(|path| std::path::absolute(path).ok());
-        let no_files = RolloutFiles::default();
-        let files = path.as_deref().map_or(&no_files, |path| self.files_near(path));
+        let history = path.as_deref().map(History::around).unwrap_or_default();
+        let files = &*self.listed.entry(history.clone()).or_insert_with(|| history.files());
 
         let mut parts = Vec::new();
         let mark = format!("{thread}_");
+        self.searched.extend(history.files_named(&mark));
         let continuations =
             files.continuations.iter().filter_map(|it| Some((it.stem.split_once(&mark)?.1, it)));
         // The parts' ids sort by time, while the times in the names are local.
@@ -69,6 +82,7 @@ impl Folders {
             _ => parts.extend(path.clone().map(|file| Part { file, end: None })),
         }
         while let Some(base) = meta.history_base.take() {
+            self.searched.extend(history.files_named(&base.thread_id));
             let mut named = files.all.iter().filter(|it| it.stem.ends_with(&base.thread_id));
             let file = named.find(|it| parts.iter().all(|part| part.file != it.path));
             match file.and_then(|file| Some((file, header_of(&file.path)?))) {
@@ -87,24 +101,34 @@ impl Folders {
         let is_only_the_input = parts.iter().all(|part| Some(&part.file) == path.as_ref());
         Ok(if is_only_the_input { Vec::new() } else { parts })
     }
+}
 
-    /// Lists the rollout files in the same history as a file, or else in the same folder.
-    fn files_near(&mut self, file: &Path) -> &RolloutFiles {
+impl History {
+    /// Returns the history that a file is in, or else the file's own folder.
+    fn around(file: &Path) -> Self {
         let is_date = |folder: &&Path| {
             folder.file_name().is_some_and(|it| it.to_string_lossy().parse::<u16>().is_ok())
         };
         let levels = file.ancestors().skip(1).take(DATE_LEVELS).take_while(is_date).count();
         let top = file.ancestors().nth(levels + 1).unwrap_or(file);
-        self.0.entry(top.to_owned()).or_insert_with(|| {
-            let all: Vec<_> = if HISTORY_FOLDERS.iter().any(|name| top.ends_with(name)) {
-                let folders = HISTORY_FOLDERS.map(|name| top.with_file_name(name));
-                folders.iter().flat_map(|folder| rollout_files(folder, DATE_LEVELS)).collect()
-            } else {
-                rollout_files(top, levels)
-            };
-            let continuations = all.iter().filter(|it| it.stem.contains('_')).cloned().collect();
-            RolloutFiles { all, continuations }
-        })
+        if HISTORY_FOLDERS.iter().any(|name| top.ends_with(name)) {
+            let folders = HISTORY_FOLDERS.map(|name| top.with_file_name(name));
+            Self { folders: folders.into(), levels: DATE_LEVELS }
+        } else {
+            Self { folders: vec![top.to_owned()], levels }
+        }
+    }
+
+    fn files(&self) -> RolloutFiles {
+        let all: Vec<_> =
+            self.folders.iter().flat_map(|folder| rollout_files(folder, self.levels)).collect();
+        let continuations = all.iter().filter(|it| it.stem.contains('_')).cloned().collect();
+        RolloutFiles { all, continuations }
+    }
+
+    fn files_named(&self, name_part: &str) -> impl Iterator<Item = SideFiles> {
+        let depth = self.levels + 1;
+        self.folders.iter().map(move |folder| SideFiles::named(name_part, folder.clone(), depth))
     }
 }
 

@@ -32,4 +32,10 @@ impl SideFiles {
     pub fn named(name_part: &str, folder: PathBuf, depth: usize) -> Self {
         Self { place: Place::Tree { root: folder, depth }, name_part: name_part.to_owned() }
     }
+
+    /// Describes the files with `name_part` in their name in the folders `parent/*/name`.
+    pub fn in_each_folder(name_part: &str, parent: PathBuf, name: &str) -> Self {
+        let place = Place::InEachFolder { parent, name: name.to_owned() };
+        Self { place, name_part: name_part.to_owned() }
+    }
 }

@@ -13,6 +13,7 @@ use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::chat::Message;
 use crate::hosts::common::transcript::content::{self, Block, starts_with_any};
 use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::side_files::SideFiles;
 use crate::hosts::common::transcript::tool_output::ToolOutput;
 use crate::hosts::common::transcript::{Format, Sink, each_row};
 use hook_log::HookLog;
@@ -83,6 +84,10 @@ impl Format for Hermes {
         })?;
         hooks.into_sessions().for_each(|(session, line)| session.finish(line, sink));
         Ok(())
+    }
+
+    fn side_files(&self) -> Option<Vec<SideFiles>> {
+        Some(Vec::new())
     }
 }
 

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::rows::{Body, Entry};
 use crate::hosts::common::transcript::input::Input;
+use crate::hosts::common::transcript::side_files::SideFiles;
 
 /// How many generations are followed, which ends a circle of files that name each other.
 const MOST_GENERATIONS: usize = 100;
@@ -19,13 +20,21 @@ pub struct Ancestor {
     pub has_file: bool,
 }
 
-/// Lists the ancestors of the session in `file` that has the given header, oldest first. The list
+/// Finds the files of the sessions that one session descends from.
+pub struct ParentFiles<'a> {
+    /// The file of the session whose ancestors are wanted, if it has one.
+    pub child: Option<&'a Path>,
+    /// The files that have been looked for.
+    pub searched: &'a mut Vec<SideFiles>,
+}
+
+/// Lists the ancestors of the session that has the given header, oldest first. The list
 /// starts with the first ancestor whose file is absent, if there is one.
-pub fn of(header: &Entry, body: &Body, file: Option<&Path>) -> Vec<Ancestor> {
+pub fn of(header: &Entry, body: &Body, files: &mut ParentFiles<'_>) -> Vec<Ancestor> {
     let mut ancestors = Vec::new();
     let mut next = fork(header, body);
     while let Some((parent, until)) = next.take().filter(|_| ancestors.len() < MOST_GENERATIONS) {
-        let found = header_of_parent(&parent, file);
+        let found = files.header(&parent);
         next = found.as_ref().and_then(|(header, body)| fork(header, body));
         let has_file = found.is_some();
         let id = found.and_then(|(header, _)| header.id).unwrap_or_else(|| id_in_name(&parent));
@@ -34,21 +43,26 @@ pub fn of(header: &Entry, body: &Body, file: Option<&Path>) -> Vec<Ancestor> {
     ancestors
 }
 
-/// Returns the id of the session that started the sub-agent in `file`, if the header is a
-/// sub-agent's.
-pub fn of_sub_agent(body: &Body, file: Option<&Path>) -> Option<String> {
+/// Returns the id of the session that started a sub-agent, if the header is a sub-agent's.
+pub fn of_sub_agent(body: &Body, files: &mut ParentFiles<'_>) -> Option<String> {
     let Body::Session { rlm_depth: Some(1..), parent_session: Some(parent) } = body else {
         return None;
     };
-    let stated = header_of_parent(parent, file).and_then(|(header, _)| header.id);
+    let stated = files.header(parent).and_then(|(header, _)| header.id);
     Some(stated.unwrap_or_else(|| id_in_name(parent)))
 }
 
-/// Reads the header of the file `parent`, which the session in `file` names.
-fn header_of_parent(parent: &str, file: Option<&Path>) -> Option<(Entry, Body)> {
-    // The sessions may have been moved together since.
-    let beside = file.map(|file| file.with_file_name(name_in(parent)));
-    beside.into_iter().chain([PathBuf::from(parent)]).find_map(|place| header_of(&place))
+impl ParentFiles<'_> {
+    /// Reads the header of the file `parent`, which a session names.
+    fn header(&mut self, parent: &str) -> Option<(Entry, Body)> {
+        // The sessions may have been moved together since.
+        let beside = self.child.map(|file| file.with_file_name(name_in(parent)));
+        beside.into_iter().chain([PathBuf::from(parent)]).find_map(|place| {
+            // The file is looked for by name, so that its compressed forms count too.
+            self.searched.push(SideFiles::named(name_in(parent), place.with_file_name("."), 1));
+            header_of(&place)
+        })
+    }
 }
 
 fn name_in(path: &str) -> &str {

@@ -23,13 +23,21 @@ use crate::base::trace::{AgentId, Lines};
 use crate::base::{Context, Error, Result, text};
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::side_files::SideFiles;
 use crate::hosts::common::transcript::{Format, Sink, each_row};
-use ancestors::Ancestor;
 pub use ancestors::id_in_name;
+use ancestors::{Ancestor, ParentFiles};
 use conversation::Conversation;
 use rows::{Body, Entry};
 
-pub struct Pi;
+/// The name of the file with a sub-agent's name and task.
+const SIDECAR: &str = "rlm-subagent.json";
+
+#[derive(Default)]
+pub struct Pi {
+    /// The other files that the last input depends on.
+    side_files: Vec<SideFiles>,
+}
 
 /// The content of `rlm-subagent.json`, which lies beside a sub-agent's session.
 #[derive(Default, Deserialize)]
@@ -72,6 +80,9 @@ impl Format for Pi {
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
         let name = input.name.clone();
         let path = input.path.clone();
+        let sidecar = path.as_ref().map(|path| SideFiles::at(path.with_file_name(SIDECAR)));
+        self.side_files = Vec::from_iter(sidecar);
+        let mut parents = ParentFiles { child: path.as_deref(), searched: &mut self.side_files };
         let mut session: Option<Session> = None;
         each_row(input, sink, |row, sink| {
             if !row.probe()?.has("type") {
@@ -79,7 +90,7 @@ impl Format for Pi {
             }
             let entry = row.parse()?;
             let body = row.parse()?;
-            match (Session::opened_by(&entry, &body, path.as_deref(), row.line), &mut session) {
+            match (Session::opened_by(&entry, &body, &mut parents, row.line), &mut session) {
                 (Some(next), _) => {
                     if let Some(last) = session.replace(next) {
                         last.finish(&name, path.as_deref(), sink);
@@ -95,6 +106,10 @@ impl Format for Pi {
         }
         Ok(())
     }
+
+    fn side_files(&self) -> Option<Vec<SideFiles>> {
+        Some(self.side_files.clone())
+    }
 }
 
 /// Returns the agent for a sub-agent's session of the given name. A sub-agent that its parent did
@@ -107,12 +122,17 @@ pub fn sub_agent_named(name: Option<&str>) -> AgentId {
 }
 
 impl Session {
-    fn opened_by(header: &Entry, body: &Body, file: Option<&Path>, line: usize) -> Option<Self> {
+    fn opened_by(
+        header: &Entry,
+        body: &Body,
+        parents: &mut ParentFiles<'_>,
+        line: usize,
+    ) -> Option<Self> {
         let Body::Session { rlm_depth, .. } = body else { return None };
         let agent = (*rlm_depth > Some(0)).then(AgentId::unnamed);
-        let ancestors = ancestors::of(header, body, file);
+        let ancestors = ancestors::of(header, body, parents);
         let oldest = ancestors.first().map(|ancestor| ancestor.id.clone());
-        let conversation = oldest.or_else(|| ancestors::of_sub_agent(body, file));
+        let conversation = oldest.or_else(|| ancestors::of_sub_agent(body, parents));
         let copy = |Ancestor { id, until, .. }| {
             let mut transcript = Transcript::new(NAME, Some(id), None, line);
             transcript.header.belongs_to(conversation.as_deref());
@@ -211,7 +231,7 @@ impl Session {
 
 impl Sidecar {
     fn beside(session: &Path) -> Option<Self> {
-        let bytes = std::fs::read(session.with_file_name("rlm-subagent.json")).ok()?;
+        let bytes = std::fs::read(session.with_file_name(SIDECAR)).ok()?;
         serde_json::from_slice(&bytes).ok()
     }
 }
