@@ -12,6 +12,7 @@ from pathlib import Path
 
 import check
 import hooks
+import insights
 import notes
 import peak
 import redact
@@ -19,7 +20,16 @@ import scale
 import transcript
 from figures import Table
 
-PARTS = ["scale", "calls", "peak", "transcript", "skills", "notes", "redaction"]
+PARTS = [
+    "insights",
+    "scale",
+    "calls",
+    "peak",
+    "transcript",
+    "skills",
+    "notes",
+    "redaction",
+]
 
 
 def existing(text: str) -> Path:
@@ -36,6 +46,8 @@ def arguments() -> argparse.Namespace:
     add("penta", type=existing, help="a release build")
     add("--transcript", type=existing, help="a Claude Code session of about 3 MB")
     add("--skills", type=existing, help="a folder with real SKILL.md files")
+    add("--insights", type=existing, nargs="+", help="folders of Claude Code sessions")
+    add("--gigabytes", type=float, default=1, help="the history's size for `insights`")
     add("--only", nargs="+", choices=PARTS, default=PARTS)
     add(
         "--rounds",
@@ -47,12 +59,17 @@ def arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds is at least 1")
+    if args.gigabytes <= 0:
+        parser.error("--gigabytes is above 0")
     return args
 
 
 def main() -> None:
     args = arguments()
     parts: dict[str, Callable[[Path], list[Table]]] = {
+        "insights": lambda at: insights.measure(
+            args.penta, at, args.insights, args.gigabytes, args.rounds
+        ),
         "scale": lambda at: scale.measure(args.penta, at, args.rounds),
         "calls": lambda at: [hooks.measure_calls(args.penta, at, args.runs)],
         "peak": lambda at: [peak.measure(args.penta, at)],

@@ -12,7 +12,7 @@ use super::repeats::Repeat;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result};
 use crate::hosts::HOSTS;
-use crate::hosts::history::{Owners, Search, Searched};
+use crate::hosts::history::{Owners, Search, Searched, Source};
 use crate::store::cache::Tally;
 use crate::store::project::Project;
 
@@ -34,20 +34,27 @@ pub fn discover(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Discovered> {
+    let (hosts, sources) = find_history(&Owners::new(&project.repo)?)?;
+    let imported = import_sources(project, sources, Imported::default(), options, progress)?;
+    let Stats { agents, repeated_errors, .. } = stats(project, None)?;
+    let agents = agents.into_iter().map(|(agent, stats)| (agent, stats.tally)).collect();
+    Ok(Discovered { imported, hosts, agents, repeated_errors })
+}
+
+/// Lists the transcripts in every host's history that `owners` count as ours, with a report on each
+/// host.
+pub fn find_history(owners: &Owners<'_>) -> Result<(Vec<Searched>, Vec<Source>)> {
     let home = std::env::home_dir().ok_or_else(|| {
         Error::new("could not find your home folder, where hosts keep their history")
             .hint("set HOME, or give the path of the transcripts")
     })?;
-    let owners = Owners::new(&project.repo)?;
     let mut hosts = Vec::new();
     let mut sources = Vec::new();
     for host in HOSTS {
-        let mut search = Search::new(host.title, host.history, &owners);
+        let mut search = Search::new(host.title, host.history, owners);
         host.history.find(&mut search, &home);
         hosts.push(search.report);
         sources.extend(search.sources);
     }
-    let imported = import_sources(project, sources, Imported::default(), options, progress)?;
-    let Stats { agents, repeated_errors, .. } = stats(project, None)?;
-    Ok(Discovered { imported, hosts, agents, repeated_errors })
+    Ok((hosts, sources))
 }

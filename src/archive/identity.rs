@@ -1,9 +1,24 @@
 //! Decides which agent a sub-agent's run is counted for. An `[agent: NAME]` tag in the task
 //! replaces the name of a host's built-in agent, and then `library.aliases` may rename any agent.
 
-use crate::base::trace::{AgentId, Header};
+use super::rereading;
+use crate::base::Result;
+use crate::base::trace::{AgentId, Header, Incoming, RunId};
 use crate::hosts;
 use crate::store::config::Library;
+
+/// Gives a run that has just been read the id, the reader's version and the agent that it has in the
+/// archive.
+pub fn identify(run: &mut Incoming, settings: &Library) -> Result<RunId> {
+    let id = run.id()?;
+    let header = &mut run.header;
+    if rereading::is_from_transcript(header) {
+        header.origin.reader = rereading::READER;
+    }
+    header.origin.id = Some(id.clone());
+    header.agent = agent_of(header, settings);
+    Ok(id)
+}
 
 /// Returns the agent that a run is counted for, after any `[agent: NAME]` tag in its task and the
 /// aliases in the settings are applied. A main conversation is renamed only if it ran as a named

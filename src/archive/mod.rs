@@ -31,10 +31,10 @@ mod sync;
 mod trace_store;
 mod unchanged;
 
-pub use discover::{Discovered, discover};
+pub use discover::{Discovered, discover, find_history};
 pub use export::{ExportFormat, Exported, export};
 pub use forget::{Forgotten, forget};
-pub use identity::agent_for;
+pub use identity::{agent_for, identify};
 pub use import::{import, import_runs};
 pub use import_report::{Imported, Skipped};
 pub use in_full::read_each;

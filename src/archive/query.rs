@@ -6,9 +6,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::repeats::{Repeat, repeated_errors};
-use crate::base::trace::{AgentId, Run, Step, Tokens, usage};
+use crate::base::cost::{Cost, Spending};
+use crate::base::trace::usage::ModelUsage;
+use crate::base::trace::{AgentId, Run, Step, Tokens};
 use crate::base::{Result, text};
-use crate::store::cache::{Cache, Filter, Tally, TokenTotals};
+use crate::store::cache::{Cache, Filter, Tally};
 use crate::store::journal::traces::{SharedTraces, TraceName, Traces};
 use crate::store::journal::{RunRecord, RunState};
 use crate::store::project::Project;
@@ -38,29 +40,34 @@ pub struct Stats {
     #[serde(flatten)]
     pub total: Tally,
     pub rate: Option<f64>,
-    pub agents: BTreeMap<AgentId, Tally>,
-    pub tokens: AllTokens,
+    pub agents: BTreeMap<AgentId, AgentStats>,
+    #[serde(flatten)]
+    pub spending: Spending,
     /// The tokens that each model has used.
     pub models: BTreeMap<String, ModelTokens>,
+    /// The cost of the tokens that are not broken down by model.
+    #[serde(skip)]
+    pub estimate: Cost,
     pub repeated_errors: Vec<Repeat>,
 }
 
-/// The tokens of all runs and all models together.
+/// The outcomes, calls, tokens and cost of one agent's runs.
 #[derive(Debug, Serialize)]
-pub struct AllTokens {
+pub struct AgentStats {
     #[serde(flatten)]
-    pub kinds: Tokens,
-    /// The tokens whose model and kind are not known, because a run's record has only a total.
-    pub not_broken_down: u64,
-    pub total: u64,
+    pub tally: Tally,
+    #[serde(flatten)]
+    pub spending: Spending,
 }
 
-/// The tokens that one model has used in all runs.
+/// The tokens that one model has used in all runs, and their cost.
 #[derive(Debug, Serialize)]
 pub struct ModelTokens {
     #[serde(flatten)]
     pub kinds: Tokens,
     pub total: u64,
+    #[serde(flatten)]
+    pub cost: Cost,
 }
 
 pub fn list(project: &Project, filter: &Filter) -> Result<Vec<Row>> {
@@ -87,19 +94,25 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
 /// Counts all runs, or those that started `since` a time.
 pub fn stats(project: &Project, since: Option<Timestamp>) -> Result<Stats> {
     let cache = Cache::open(project)?.since(since);
-    let agents = cache.tallies()?;
-    let total: Tally = agents.values().copied().sum();
-    let TokenTotals { models, not_broken_down } = cache.tokens()?;
-    let kinds = usage::sum(&models);
-    let all_tokens = kinds.total().saturating_add(not_broken_down);
-    let with_total =
-        |(model, kinds): (String, Tokens)| (model, ModelTokens { kinds, total: kinds.total() });
+    let (tallies, tokens) = (cache.tallies()?, cache.tokens()?);
+    let total: Tally = tallies.values().copied().sum();
+    let prices = &project.config.prices;
+    let of_agent = |(agent, tally): (AgentId, Tally)| {
+        let spending = tokens.agents.get(&agent).map(|it| prices.spending(it));
+        (agent, AgentStats { tally, spending: spending.unwrap_or_default() })
+    };
+    let of_model = |(model, used): (&String, &ModelUsage)| {
+        let cost = prices.cost(model, used);
+        (model.clone(), ModelTokens { kinds: used.tokens, total: used.tokens.total(), cost })
+    };
+    let all = tokens.all();
     Ok(Stats {
         total,
         rate: total.rate(),
-        agents,
-        tokens: AllTokens { kinds, not_broken_down, total: all_tokens },
-        models: models.into_iter().map(with_total).collect(),
+        agents: tallies.into_iter().map(of_agent).collect(),
+        spending: prices.spending(&all),
+        models: all.models.iter().map(of_model).collect(),
+        estimate: prices.estimate(&all),
         repeated_errors: repeated_errors(project, &cache)?,
     })
 }

@@ -1,9 +1,11 @@
 //! Building blocks that know nothing of penta's features or settings: git, Markdown documents, the
-//! types of a run, redaction, calls to language models, processes, statistics and text.
+//! types of a run, the cost of tokens, redaction, calls to language models, processes, statistics
+//! and text.
 //!
 //! Start with [`trace`], which defines a run, and [`error`], whose error type every other folder
 //! returns.
 
+pub mod cost;
 pub mod diagnostic;
 pub mod document;
 pub mod dry_run;

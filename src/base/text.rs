@@ -199,6 +199,24 @@ pub fn number(n: impl TryInto<u64>) -> String {
     digits
 }
 
+/// Formats a number with three significant digits, as in `950`, `12.3K` and `6.81B`.
+pub fn rounded(n: u64) -> String {
+    let mut scaled = n as f64;
+    let mut unit = "";
+    for larger in ["K", "M", "B", "T"] {
+        if scaled >= 999.5 {
+            (scaled, unit) = (scaled / 1000.0, larger);
+        }
+    }
+    let decimals = match scaled {
+        _ if unit.is_empty() => 0,
+        ..9.995 => 2,
+        ..99.95 => 1,
+        _ => 0,
+    };
+    format!("{scaled:.decimals$}{unit}")
+}
+
 /// Formats a number with its noun in the singular or the plural, as in `1 run` and `1,234 runs`.
 pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
     let n = n.try_into().unwrap_or_default();

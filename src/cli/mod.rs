@@ -19,6 +19,7 @@ mod gepa;
 mod help;
 mod hook;
 mod init;
+mod insights;
 mod install;
 mod invocation;
 mod library;
@@ -61,6 +62,7 @@ const USER_VARIABLE: &str = "PENTA_USER";
 #[command(name = "penta", version, max_term_width = 100)]
 #[command(after_help = format!(
     "Examples:
+  penta insights
   penta demo
   penta init
   penta install claude-code
@@ -90,6 +92,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Insights(insights::Args),
     Init(init::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
@@ -176,6 +179,7 @@ impl Cli {
                 .could_not(format_args!("enter {}", folder.display()))?;
         }
         match self.command {
+            Command::Insights(args) => args.run(invocation),
             Command::Init(args) => args.run(invocation),
             Command::Install(args) => args.run(invocation),
             Command::Uninstall(args) => args.run(invocation),

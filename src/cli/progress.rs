@@ -10,6 +10,10 @@ pub fn of_import() -> ProgressBar {
     bar("Importing {wide_bar} {bytes}/{total_bytes}")
 }
 
+pub fn of_reading() -> ProgressBar {
+    bar("Reading {wide_bar} {bytes}/{total_bytes}")
+}
+
 pub fn of_trials() -> ProgressBar {
     let bar = bar("{wide_bar} {pos}/{len} trials, {elapsed}");
     bar.enable_steady_tick(Duration::from_secs(1));

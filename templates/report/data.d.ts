@@ -12,6 +12,7 @@ export interface PageData {
   waiting: Bounded<Waiting>;
   agents: Section<Bounded<Agent>>;
   days: Section<Day[]>;
+  cost: Section<Costs>;
   errors: Section<Bounded<RecurringError>>;
   suggestions: Section<Bounded<Lesson>>;
   gates: Section<Bounded<Gate>>;
@@ -71,6 +72,20 @@ export interface Requirement {
   measure: "successes" | "rate" | "high_quality" | "adopted";
   has: number;
   needs: number;
+}
+
+export interface Costs {
+  total: string;
+  prices_date: string;
+  caveat: string | null;
+  agents: Bounded<CostRow>;
+  models: Bounded<CostRow>;
+}
+
+export interface CostRow {
+  name: string;
+  tokens: number;
+  cost: string;
 }
 
 export interface RecurringError {

@@ -18,6 +18,7 @@ import {
   set,
   time,
 } from "./common.js";
+import { drawCost } from "./cost.js";
 import { drawErrors, drawSuggestions } from "./lessons.js";
 import { drawRuns } from "./runs.js";
 import { drawFindings, drawGates, drawTasks, drawWaiting } from "./work.js";
@@ -27,6 +28,7 @@ const SECTIONS = [
   ["waiting", "Waiting for a person", drawWaiting],
   ["agents", "Agents", drawAgents],
   ["success", "Success over time", drawSuccess],
+  ["cost", "Cost", drawCost],
   ["errors", "Recurring errors", drawErrors],
   ["suggestions", "Suggestions", drawSuggestions],
   ["gates", "Gates", drawGates],
@@ -69,12 +71,12 @@ function drawFrame() {
   document.querySelector("h1")?.prepend(el("bdi.project", report.project), " ");
   byId("about").append(...present(parts).map((it) => el("span", it)));
   if (report.since) {
-    byId("about").after(note("Earlier runs are left out of the chart, the errors and the list. Stages rest on all runs."));
+    byId("about").after(note("Earlier runs are left out of the chart, the cost, the errors and the list. Stages rest on all runs."));
   }
   if (report.tenant) {
     byId("about").after(
       note(
-        "Runs, errors and tasks are this tenant's. Stages, suggestions, branches, gates and findings are the whole project's.",
+        "Runs, errors and tasks are this tenant's. Stages, cost, suggestions, branches, gates and findings are the whole project's.",
       ),
     );
   }

@@ -121,7 +121,7 @@ impl Trajectory {
         if self.steps.iter().all(|step| step.metrics.tokens().is_none())
             && let Some(tokens) = self.final_metrics.tokens()
         {
-            transcript.usage("total", None, tokens);
+            transcript.total_usage(tokens);
         }
         for (at, step) in self.steps.into_iter().enumerate() {
             step.add_to(&mut transcript, &format!("step-{}", at + 1));

@@ -102,7 +102,7 @@ impl OpenAi {
         transcript.time(chat.created);
         transcript.header.tokens = chat.usage.total_tokens;
         if let Some(tokens) = chat.usage.tokens() {
-            transcript.usage("total", None, tokens);
+            transcript.total_usage(tokens);
         }
         for message in chat.messages {
             message.add_to(&mut transcript, ToolOutput::judged);

@@ -45,6 +45,13 @@ impl Location {
         self.common_dir.join("penta")
     }
 
+    /// Returns the root of the repository's main work tree. For a submodule or a bare repository,
+    /// it is this work tree's root.
+    pub fn main_root(&self) -> PathBuf {
+        let common_dir = self.common_dir.canonicalize().ok().filter(|it| it.ends_with(".git"));
+        common_dir.as_deref().and_then(Path::parent).unwrap_or(&self.root).to_owned()
+    }
+
     /// Returns the same folder as [`Repo::work_tree_dir`].
     pub fn work_tree_dir(&self) -> PathBuf {
         self.git_dir.join("penta")

@@ -19,6 +19,7 @@ pub mod lenient;
 mod lines;
 pub mod outcome;
 pub mod quote;
+mod requests;
 pub mod response;
 pub mod retry;
 pub mod salient;
@@ -38,6 +39,7 @@ pub use ids::{AgentId, MAX_LABEL, RunId, Tenant};
 pub use incoming::{Incoming, Steps};
 pub use lines::Lines;
 pub use outcome::{Ending, Outcome, OutcomeSource};
+pub use requests::{Request, Unstored};
 pub use usage::{Tokens, Usage};
 
 use crate::base::{Context, Result, hash};
@@ -114,6 +116,8 @@ pub struct Header {
     pub given: Option<Given>,
     #[serde(default, rename = "penta")]
     pub origin: Origin,
+    #[serde(skip)]
+    pub unstored: Unstored,
 }
 
 /// The facts that penta knows about a run beyond the run format's own keys. An export carries them,
@@ -274,6 +278,7 @@ impl Header {
             usage: Usage::new(),
             given: None,
             origin: Origin { source: source.into(), ..Origin::default() },
+            unstored: Unstored::default(),
         }
     }
 

@@ -1,9 +1,10 @@
 //! Reads the usage that a framework states for a run, in penta's own keys or in a provider's.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::lenient;
-use super::usage::{Tokens, UNKNOWN_MODEL, Usage};
+use super::usage::{ModelUsage, Tier, Tokens, UNKNOWN_MODEL, Usage};
 use crate::base::text;
 
 /// The keys that each kind of token is known by, with penta's own first.
@@ -28,7 +29,7 @@ pub fn read(value: &Value, model: Option<&str>) -> Result<Usage, String> {
     }
     let no_counts =
         |value: &Value| format!("{} has no count of a kind", text::code(&value.to_string(), 40));
-    let of_model = |(model, stated): (&String, &Value)| -> Result<(String, Tokens), String> {
+    let of_model = |(model, stated): (&String, &Value)| -> Result<(String, ModelUsage), String> {
         let tokens = counts(stated)?.ok_or_else(|| no_counts(value))?;
         Ok((model.clone(), tokens))
     };
@@ -40,7 +41,7 @@ pub fn read(value: &Value, model: Option<&str>) -> Result<Usage, String> {
 }
 
 /// Reads one object of counts. Returns `None` if the value has no count of any kind.
-fn counts(value: &Value) -> Result<Option<Tokens>, String> {
+fn counts(value: &Value) -> Result<Option<ModelUsage>, String> {
     let kinds = [INPUT, OUTPUT, CACHE_READ, CACHE_WRITE, CACHE_WRITE_1H, CACHED_IN_INPUT];
     let mut found = [None; 6];
     for (keys, count) in kinds.iter().zip(&mut found) {
@@ -68,5 +69,8 @@ fn counts(value: &Value) -> Result<Option<Tokens>, String> {
         0 => Tokens { input, output, cache_read, cache_write, cache_write_1h: 0 },
         _ => Tokens::from_whole_input(input, output, cached, cache_write),
     };
-    Ok(Some(Tokens { cache_write_1h: for_an_hour.min(tokens.cache_write), ..tokens }))
+    let tokens = Tokens { cache_write_1h: for_an_hour.min(tokens.cache_write), ..tokens };
+    let tiers = Option::<Vec<Tier>>::deserialize(&value["tiers"])
+        .map_err(|error| format!("its `tiers` cannot be read: {error}"))?;
+    Ok(Some(ModelUsage::new(tokens, tiers.unwrap_or_default())))
 }

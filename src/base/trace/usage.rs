@@ -1,7 +1,8 @@
-//! Defines the tokens that a run has used, by model and by kind.
+//! Defines the tokens that a run has used, by model, by kind and by what decides their price.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::iter::Sum;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,12 @@ pub const UNKNOWN_MODEL: &str = "unknown";
 const MAX_MODELS: usize = 32;
 /// The name under which the least used models of a run are added up, if the run has too many.
 const OTHER_MODELS: &str = "other";
+
+/// The most that one count of one run adds to the totals. No real run comes near it, and a total
+/// that had overflowed would stay wrong after the run with the false count was forgotten.
+const MAX_COUNT: u64 = 1_000_000_000_000;
+/// The sizes of a request's prompt above which some provider charges a long-context rate.
+pub const SIZES: [u64; 3] = [100_000, 200_000, 272_000];
 
 /// The tokens of one or more requests to a model. Each token is of exactly one of four kinds:
 /// `input`, `output`, `cache_read` or `cache_write`.
@@ -33,7 +40,41 @@ pub struct Tokens {
 }
 
 /// The tokens that a run has used, by the name of the model.
-pub type Usage = BTreeMap<String, Tokens>;
+pub type Usage = BTreeMap<String, ModelUsage>;
+
+/// The tokens of one model.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelUsage {
+    #[serde(flatten)]
+    pub tokens: Tokens,
+    /// The parts of `tokens` that may cost more than the model's usual rate.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tiers: Vec<Tier>,
+}
+
+/// The tokens of the requests that have the same rate.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tier {
+    /// The greatest of the [`SIZES`] that each request's prompt is known to exceed, or 0 for none.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub above: u64,
+    /// Whether the requests ran in fast mode.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fast: bool,
+    #[serde(flatten)]
+    pub tokens: Tokens,
+}
+
+/// The tokens that a set of runs has used.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub models: Usage,
+    /// The tokens whose model and kind are not known, because a run has only a total.
+    pub not_broken_down: u64,
+    /// The part of `not_broken_down` whose cost can be estimated, by the last model of its run.
+    pub estimable: BTreeMap<String, u64>,
+}
 
 impl Tokens {
     /// Sorts the counts of a provider, such as OpenAI, whose count of input tokens includes those
@@ -48,6 +89,11 @@ impl Tokens {
     pub fn total(self) -> u64 {
         let kinds = [self.input, self.output, self.cache_read, self.cache_write];
         kinds.into_iter().fold(0, u64::saturating_add)
+    }
+
+    /// Returns the size of the prompt, which is every kind of input.
+    pub fn prompt(self) -> u64 {
+        Self { output: 0, ..self }.total()
     }
 
     /// Adds up two counts, kind by kind.
@@ -67,35 +113,132 @@ impl Tokens {
     }
 }
 
+impl ModelUsage {
+    /// Makes a usage from all of a model's tokens, and those parts of them whose rate is known.
+    pub fn new(tokens: Tokens, tiers: impl IntoIterator<Item = Tier>) -> Self {
+        let mut usage = Self::from(tokens);
+        tiers.into_iter().for_each(|tier| usage.combine_tier(tier, u64::saturating_add));
+        usage
+    }
+
+    /// Splits the tokens into parts that each have one rate.
+    pub fn by_tier(&self) -> Vec<Tier> {
+        let mut usual = self.tokens;
+        let mut parts = self.tiers.clone();
+        for part in &mut parts {
+            part.tokens = part.tokens.combine(usual, u64::min);
+            usual = usual.combine(part.tokens, u64::saturating_sub);
+        }
+        parts.push(Tier { tokens: usual, ..Tier::default() });
+        parts.retain(|part| part.tokens.total() > 0);
+        parts
+    }
+
+    fn combine(&mut self, other: &Self, with: impl Fn(u64, u64) -> u64) {
+        self.tokens = self.tokens.combine(other.tokens, &with);
+        other.tiers.iter().for_each(|&tier| self.combine_tier(tier, &with));
+    }
+
+    /// Combines a tier with the one that has the same rate. The tiers stay few and in order,
+    /// whatever sizes an imported file states.
+    fn combine_tier(&mut self, other: Tier, with: impl Fn(u64, u64) -> u64) {
+        let above = SIZES.into_iter().rfind(|&size| size <= other.above).unwrap_or(0);
+        let rate = (above, other.fast);
+        if rate == (0, false) {
+            return;
+        }
+        let at = self.tiers.binary_search_by_key(&rate, |it| (it.above, it.fast));
+        let at = at.unwrap_or_else(|at| {
+            self.tiers.insert(at, Tier { above, tokens: Tokens::default(), ..other });
+            at
+        });
+        self.tiers[at].tokens = self.tiers[at].tokens.combine(other.tokens, with);
+        self.tiers.retain(|tier| tier.tokens.total() > 0);
+    }
+}
+
+impl From<Tokens> for ModelUsage {
+    fn from(tokens: Tokens) -> Self {
+        Self { tokens, tiers: Vec::new() }
+    }
+}
+
+impl Totals {
+    /// Adds one run's `usage` and `total` to the totals or takes them away, depending on the
+    /// function `with`.
+    pub fn combine(&mut self, usage: &Usage, total: Option<u64>, with: fn(u64, u64) -> u64) {
+        let with = |total: u64, count: u64| with(total, count.min(MAX_COUNT));
+        for (model, used) in usage {
+            self.models.entry(model.clone()).or_default().combine(used, with);
+        }
+        self.models.retain(|_, used| used.tokens.total() > 0);
+        let rest = total.unwrap_or(0).saturating_sub(sum(usage).total());
+        self.not_broken_down = with(self.not_broken_down, rest);
+    }
+
+    /// Records that a run's total, which has just been combined, is that of a coding agent which
+    /// mostly used `model`.
+    pub fn combine_estimable(&mut self, model: &str, total: u64, with: fn(u64, u64) -> u64) {
+        let sum = self.estimable.entry(model.to_owned()).or_default();
+        *sum = with(*sum, total.min(MAX_COUNT));
+        self.estimable.retain(|_, sum| *sum > 0);
+    }
+
+    /// Adds the totals of other runs.
+    pub fn add(&mut self, other: &Self) {
+        other.models.iter().for_each(|(model, used)| add(&mut self.models, model, used));
+        self.not_broken_down = self.not_broken_down.saturating_add(other.not_broken_down);
+        for (model, &total) in &other.estimable {
+            let sum = self.estimable.entry(model.clone()).or_default();
+            *sum = sum.saturating_add(total);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.models.is_empty() && self.not_broken_down == 0
+    }
+}
+
+impl<'a> Sum<&'a Self> for Totals {
+    fn sum<I: Iterator<Item = &'a Self>>(all: I) -> Self {
+        let mut sum = Self::default();
+        all.for_each(|totals| sum.add(totals));
+        sum
+    }
+}
+
 /// Adds up the tokens of all models, kind by kind.
 pub fn sum(usage: &Usage) -> Tokens {
-    usage.values().copied().fold(Tokens::default(), Tokens::plus)
+    usage.values().map(|used| used.tokens).fold(Tokens::default(), Tokens::plus)
 }
 
 /// Returns a usage in which `rename` has been applied to each model's name, and which is small
 /// enough for a run's record. No token is lost: models that end up with one name are added up.
 pub fn renamed_and_bounded(usage: &Usage, rename: impl Fn(&str) -> String) -> Usage {
     let mut renamed = Usage::new();
-    for (model, &tokens) in usage.iter().filter(|(_, tokens)| tokens.total() > 0) {
+    for (model, used) in usage.iter().filter(|(_, used)| used.tokens.total() > 0) {
         let name = text::line(&rename(model), MAX_LABEL);
-        add(&mut renamed, if name.is_empty() { UNKNOWN_MODEL } else { &name }, tokens);
+        add(&mut renamed, if name.is_empty() { UNKNOWN_MODEL } else { &name }, used);
     }
     if renamed.len() <= MAX_MODELS {
         return renamed;
     }
     let mut most_used_first = Vec::from_iter(renamed);
-    most_used_first.sort_by_key(|(_, tokens)| Reverse(tokens.total()));
+    most_used_first.sort_by_key(|(_, used)| Reverse(used.tokens.total()));
     let rest = most_used_first.split_off(MAX_MODELS - 1);
     let mut bounded = Usage::from_iter(most_used_first);
-    for (_, tokens) in rest {
-        add(&mut bounded, OTHER_MODELS, tokens);
+    for (_, used) in rest {
+        add(&mut bounded, OTHER_MODELS, &used);
     }
     bounded
 }
 
-fn add(usage: &mut Usage, model: &str, tokens: Tokens) {
-    let sum = usage.entry(model.to_owned()).or_default();
-    *sum = sum.plus(tokens);
+/// Adds one model's tokens to a usage.
+pub fn add(usage: &mut Usage, model: &str, used: &ModelUsage) {
+    match usage.get_mut(model) {
+        Some(sum) => sum.combine(used, u64::saturating_add),
+        None => drop(usage.insert(model.to_owned(), used.clone())),
+    }
 }
 
 fn is_zero(count: &u64) -> bool {

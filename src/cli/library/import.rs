@@ -1,7 +1,7 @@
 //! Defines `penta library import`, and prints what was imported.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::archive::{self, Discovered, Imported, Options};
 use crate::base::trace::AgentId;
@@ -94,7 +94,7 @@ fn render_hosts(page: &mut Page, hosts: &[Searched]) {
         let [found, others, unknown, unreadable] =
             [host.found, host.other_projects, host.could_not_tell.len(), host.unreadable.len()]
                 .map(text::number);
-        let places: Vec<_> = host.looked_in.iter().map(|place| from_home(place)).collect();
+        let places: Vec<_> = host.looked_in.iter().map(|place| page::from_home(place)).collect();
         [host.host.to_owned(), found, others, unknown, unreadable, places.join(", ")]
     };
     let titles =
@@ -103,7 +103,7 @@ fn render_hosts(page: &mut Page, hosts: &[Searched]) {
     if let Some(first) = hosts.iter().find_map(|host| host.could_not_tell.first()) {
         page.line(format_args!(
             "Skipped transcripts whose repository is unknown, such as {}",
-            from_home(first)
+            page::from_home(first)
         ));
         page.line("--json lists them all. Import any that are yours by path.");
     }
@@ -112,7 +112,7 @@ fn render_hosts(page: &mut Page, hosts: &[Searched]) {
         page.line(format_args!(
             "Skipped {} in a form that penta does not read, such as {}",
             text::count(left_out.len(), "file"),
-            from_home(first)
+            page::from_home(first)
         ));
         page.line("--json lists them all. penta reads .jsonl, .jsonl.zst and .jsonl.gz there.");
     }
@@ -134,12 +134,6 @@ fn render_agents(page: &mut Page, agents: &BTreeMap<AgentId, Tally>) {
             "penta library stats",
         );
     }
-}
-
-/// Shortens a path below the home folder to start with `~`.
-fn from_home(path: &str) -> String {
-    let below = std::env::home_dir().and_then(|home| Path::new(path).strip_prefix(home).ok());
-    below.map_or_else(|| path.to_owned(), |below| format!("~/{}", below.display()))
 }
 
 fn render_counts(page: &mut Page, imported: &Imported) {

@@ -70,8 +70,8 @@ pub fn heading(page: &mut Page, shown: &Shown) {
             "This run was read from another run's transcript, which may lack steps.",
         );
     }
-    for (model, tokens) in &run.usage {
-        page.field("Usage", format_args!("{model}: {}", tokens_by_kind(*tokens)));
+    for (model, used) in &run.usage {
+        page.field("Usage", format_args!("{model}: {}", tokens_by_kind(used.tokens)));
     }
     let started = run.started.map(|time| page::time(Some(time)));
     let task = run.task.as_ref().map(|task| text::line(task, usize::MAX));

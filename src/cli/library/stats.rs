@@ -1,8 +1,9 @@
-//! Implements `penta library stats`, which counts the archive's runs, errors and tokens.
+//! Implements `penta library stats`, which counts the archive's runs, errors, tokens and cost.
 
 use std::cmp::Reverse;
 
 use crate::archive::{self, RECENT_RUNS, Repeat, Stats};
+use crate::base::cost::{self, Cost, Spending};
 use crate::base::trace::Tokens;
 use crate::base::{Result, text};
 use crate::cli::page::{self, DIM, Page};
@@ -10,7 +11,7 @@ use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::store::cache::Tally;
 
-/// Count runs, outcomes, calls, errors and tokens, and list the errors that keep coming back
+/// Count runs, outcomes, calls, errors, tokens and cost, and list the errors that keep coming back
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta library stats --json")]
 pub struct Args {
@@ -42,9 +43,9 @@ fn render(page: &mut Page, stats: &Stats) {
     repeats(page, &stats.repeated_errors, stats.total.runs);
 }
 
-/// Prints a table of each agent's outcomes, calls and errors.
+/// Prints a table of each agent's outcomes, calls, errors and cost.
 fn agents(page: &mut Page, stats: &Stats) {
-    let cells = |name: &str, tally: &Tally| {
+    let cells = |name: &str, tally: &Tally, spending: &Spending| {
         [
             name.to_owned(),
             text::number(tally.runs),
@@ -54,10 +55,12 @@ fn agents(page: &mut Page, stats: &Stats) {
             text::number(tally.tool_calls),
             text::number(tally.tool_errors),
             text::number(tally.hidden_failures),
+            spending.brief(),
             page::rate(tally),
         ]
     };
-    let rows = stats.agents.iter().map(|(agent, tally)| cells(agent.as_str(), tally));
+    let rows =
+        stats.agents.iter().map(|(agent, it)| cells(agent.as_str(), &it.tally, &it.spending));
     let titles = [
         "AGENT",
         ">RUNS",
@@ -67,38 +70,43 @@ fn agents(page: &mut Page, stats: &Stats) {
         ">CALLS",
         ">ERRORS",
         ">HIDDEN",
+        "?>COST",
         "RATE",
     ];
-    page.table(titles, rows.chain([cells("(all)", &stats.total)]));
+    page.table(titles, rows.chain([cells("(all)", &stats.total, &stats.spending)]));
     if stats.total.hidden_failures > 0 {
         page.styled(DIM, "HIDDEN counts calls that failed although the host reported no error.");
     }
 }
 
-/// Prints a table of the tokens by model and by kind, with the most used model first.
+/// Prints a table of the tokens and their cost by model, with the most used model first.
 fn tokens(page: &mut Page, stats: &Stats) {
-    let all = &stats.tokens;
+    let all = &stats.spending.tokens;
     if all.total == 0 {
         return;
     }
-    let cells = |name: &str, kinds: Option<Tokens>, total: u64| {
+    let cells = |name: &str, kinds: Option<Tokens>, total: u64, cost: &Cost| {
         let counts = kinds.map(|it| [it.input, it.output, it.cache_read, it.cache_write]);
         let [input, output, read, write] =
             counts.map(|it| it.map(text::number)).unwrap_or_default();
-        [page::brief(name, 60), input, output, read, write, text::number(total)]
+        [page::brief(name, 60), input, output, read, write, text::number(total), cost.brief()]
     };
     let mut models = Vec::from_iter(&stats.models);
     models.sort_by_key(|(_, used)| Reverse(used.total));
-    let mut rows =
-        Vec::from_iter(models.iter().map(|(name, used)| cells(name, Some(used.kinds), used.total)));
+    let rows = models.iter().map(|(name, it)| cells(name, Some(it.kinds), it.total, &it.cost));
+    let mut rows = Vec::from_iter(rows);
     if all.not_broken_down > 0 {
-        rows.push(cells("(not broken down)", None, all.not_broken_down));
+        rows.push(cells(cost::NOT_BROKEN_DOWN, None, all.not_broken_down, &stats.estimate));
     }
     if rows.len() > 1 {
-        rows.push(cells("(all)", Some(all.kinds), all.total));
+        rows.push(cells("(all)", Some(all.kinds), all.total, &stats.spending.cost));
     }
-    let titles = ["MODEL", ">INPUT", ">OUTPUT", ">CACHE READ", ">CACHE WRITE", ">TOKENS"];
+    let titles = ["MODEL", ">INPUT", ">OUTPUT", ">CACHE READ", ">CACHE WRITE", ">TOKENS", ">COST"];
     page.blank().table(titles, rows);
+    page.styled(DIM, format_args!("COST is at the API list prices of {}.", cost::date_of_prices()));
+    if let Some(caveat) = stats.spending.cost.caveat() {
+        page.styled(DIM, caveat);
+    }
 }
 
 /// Prints a table of the errors that keep coming back. `runs` is the size of the archive.

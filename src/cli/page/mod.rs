@@ -9,6 +9,7 @@ mod wrap;
 
 use std::fmt::Display;
 use std::io::{IsTerminal, stderr, stdout};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
@@ -105,7 +106,8 @@ impl Page {
         self.span(PLAIN, '\n')
     }
 
-    fn hanging(&mut self, style: Style, line: &str, indent: usize) -> &mut Self {
+    /// Adds text and ends the line. Long text wraps to the given indent.
+    pub fn hanging(&mut self, style: Style, line: &str, indent: usize) -> &mut Self {
         self.wrapped(style, line, indent).blank()
     }
 
@@ -117,7 +119,8 @@ impl Page {
         self.span(style, lines.join(&format!("\n{:indent$}", "")))
     }
 
-    fn has_room_for(&self, text: &str) -> bool {
+    /// Tells whether a text fits on the rest of the current line.
+    pub fn has_room_for(&self, text: &str) -> bool {
         self.width.is_none_or(|width| self.column + text.width() <= width)
     }
 
@@ -191,6 +194,12 @@ impl Page {
 pub fn brief(text: &str, max: usize) -> String {
     static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| stdout().is_terminal());
     text::line(text, if *IS_TERMINAL { max } else { usize::MAX })
+}
+
+/// Shortens a path below the home folder to start with `~`.
+pub fn from_home(path: &str) -> String {
+    let below = std::env::home_dir().and_then(|home| Path::new(path).strip_prefix(home).ok());
+    below.map_or_else(|| path.to_owned(), |below| format!("~/{}", below.display()))
 }
 
 /// Formats a rate of success, always with its sample size and the number of unverified runs.

@@ -10,7 +10,8 @@ const GAP: &str = "  ";
 const MIN_LAST_WIDTH: usize = 16;
 
 impl Page {
-    /// Adds a table. A title that starts with `>` marks a right-aligned column of numbers.
+    /// Adds a table. A title that starts with `>` marks a right-aligned column of numbers. A `?`
+    /// before that marks a column that is left out if it is empty, which the last cannot be.
     ///
     /// Only the last column wraps, so ids and names stay whole. If the last column does not fit, it
     /// goes below its row. If the other columns do not fit either, each row becomes a paragraph.
@@ -19,13 +20,18 @@ impl Page {
         titles: [&str; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) -> &mut Self {
-        let is_numeric = titles.map(|title| title.starts_with('>'));
-        let titles = titles.map(|title| title.trim_start_matches('>').to_owned());
         let rows = rows.into_iter().map(|row| row.map(|cell| text::line(&cell, usize::MAX)));
+        let rows: Vec<_> = rows.collect();
+        let is_numeric = titles.map(|title| title.trim_start_matches('?').starts_with('>'));
+        let is_left_out: [bool; N] = std::array::from_fn(|at| {
+            titles[at].starts_with('?') && rows.iter().all(|row| row[at].is_empty())
+        });
+        let shown = || (0..N - 1).filter(|&at| !is_left_out[at]);
+        let titles = titles.map(|title| title.trim_start_matches(['?', '>']).to_owned());
         let rows: Vec<_> = std::iter::once(titles).chain(rows).collect();
         let widths: [usize; N] =
             std::array::from_fn(|at| rows.iter().map(|row| row[at].width()).max().unwrap_or(0));
-        let before_last: usize = widths[..N - 1].iter().map(|width| width + GAP.len()).sum();
+        let before_last: usize = shown().map(|at| widths[at] + GAP.len()).sum();
         let available = self.width.unwrap_or(usize::MAX);
         if before_last.saturating_sub(GAP.len()) > available {
             return self.paragraphs(&rows[0], &rows[1..]);
@@ -34,7 +40,7 @@ impl Page {
         for (at, row) in rows.iter().enumerate() {
             let style = if at == 0 { BOLD } else { PLAIN };
             let padded = |at: usize| pad(&row[at], widths[at], is_numeric[at]);
-            let start = (0..N - 1).map(|at| padded(at) + GAP).collect::<String>();
+            let start = shown().map(|at| padded(at) + GAP).collect::<String>();
             if row[N - 1].is_empty() {
                 self.verbatim(style, start);
             } else if is_below {

@@ -56,6 +56,9 @@ impl History for ClaudeCodeHistory {
 }
 
 fn owner(file: &Path, owners: &Owners<'_>) -> Result<Owner> {
+    if owners.is_any() {
+        return Ok(Owner::Ours);
+    }
     let cwd = find_in_first_rows(file, |row| row["cwd"].as_str().map(PathBuf::from))?;
     Ok(owners.of(&RecordedAt { cwd, ..RecordedAt::default() }))
 }

@@ -6,14 +6,10 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::tool_results;
 use super::transcript::Cursor;
-use crate::hosts::common::history::{
-    AddLoggedResults, History, Owner, Owners, Search, find_in_first_rows,
-};
+use super::{tool_results, workspace};
+use crate::hosts::common::history::{AddLoggedResults, History, Owner, Owners, Search};
 use crate::hosts::common::transcript::Format;
-
-const TRANSCRIPTS: &str = "agent-transcripts";
 
 pub struct CursorHistory;
 
@@ -22,10 +18,7 @@ impl History for CursorHistory {
         let owners = search.owners;
         let mut projects = HashMap::new();
         for file in search.files_in(&home.join(".cursor/projects")) {
-            let transcripts = file.ancestors().find(|folder| folder.ends_with(TRANSCRIPTS));
-            let Some(project) = transcripts.and_then(Path::parent).map(Path::to_owned) else {
-                continue;
-            };
+            let Some(project) = workspace::project_of(&file).map(Path::to_owned) else { continue };
             let owner =
                 *projects.entry(project).or_insert_with_key(|project| owner(project, owners));
             search.take(file, Ok(owner));
@@ -38,7 +31,7 @@ impl History for CursorHistory {
 
     /// Older versions of Cursor write their transcripts as plain text.
     fn may_hold_a_conversation(&self, file: &Path) -> bool {
-        file.ancestors().any(|folder| folder.ends_with(TRANSCRIPTS))
+        workspace::project_of(file).is_some()
     }
 
     fn logged_results(&self) -> Option<AddLoggedResults> {
@@ -47,10 +40,12 @@ impl History for CursorHistory {
 }
 
 fn owner(project: &Path, owners: &Owners<'_>) -> Owner {
-    let marker = project.join(".workspace-trusted");
-    match find_in_first_rows(&marker, |row| row["workspacePath"].as_str().map(PathBuf::from)) {
-        Ok(Some(workspace)) if workspace.is_absolute() => owners.of_folder(&workspace),
-        _ => owner_by_name(Path::new(project.file_name().unwrap_or_default()), owners),
+    if owners.is_any() {
+        return Owner::Ours;
+    }
+    match workspace::named_in(project) {
+        Some(workspace) => owners.of_folder(&workspace),
+        None => owner_by_name(Path::new(project.file_name().unwrap_or_default()), owners),
     }
 }
 

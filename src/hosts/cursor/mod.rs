@@ -5,6 +5,7 @@ mod hooks;
 mod install;
 mod tool_results;
 mod transcript;
+mod workspace;
 
 use super::common::agent_files::FileKind::{Definition, Instructions, Skill};
 use super::common::agent_files::{

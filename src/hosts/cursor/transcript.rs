@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::NAME;
+use super::{NAME, workspace};
 use crate::base::trace::{AgentId, Ending};
 use crate::base::{Result, hash};
 use crate::hosts::common::hook::without_context;
@@ -55,6 +55,7 @@ impl Format for Cursor {
         let agent = sub_agents.map(|_| AgentId::unnamed());
         let line = input.peek(0)?.map_or(1, |row| row.line);
         let mut transcript = Transcript::new(NAME, None, agent, line);
+        transcript.header.unstored.folder = path.as_deref().and_then(workspace::of);
         each_row(input, sink, |row, _| {
             let entry: Entry = row.parse()?;
             if let (Some(path), None) = (&path, &transcript.header.id) {

@@ -159,7 +159,7 @@ fn add_reported_tokens(header: &mut Header, reported: Tokens) {
     if header.usage.len() <= 1 && trace::usage::sum(&header.usage).total() < reported.total() {
         let model = header.usage.keys().next().or(header.model.as_ref());
         let model = model.map_or(UNKNOWN_MODEL, String::as_str).to_owned();
-        header.usage = Usage::from([(model, reported)]);
+        header.usage = Usage::from([(model, reported.into())]);
     }
 }
 

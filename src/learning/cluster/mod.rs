@@ -33,6 +33,7 @@ pub use share::share;
 pub use thresholds::{Qualification, Requirement};
 pub use verify::{Audited, Claim, Verdict, audit, refuse_unearned, verify};
 
+use crate::base::cost::Spending;
 use crate::base::error::by_prefix;
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
@@ -54,6 +55,17 @@ pub struct Shown {
     pub shared_skills: Vec<String>,
     /// The agent's most recent runs, newest first.
     pub recent_tasks: Vec<RunRecord>,
+}
+
+/// One agent as `penta cluster list` shows it, with what its runs have cost.
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    #[serde(flatten)]
+    pub agent: Agent,
+    #[serde(flatten)]
+    pub spending: Spending,
+    /// The same tokens and cost, by model.
+    pub models: BTreeMap<String, Spending>,
 }
 
 /// Counts over all agents, for `penta cluster stats`.
@@ -80,10 +92,21 @@ pub fn list(project: &Project) -> Result<Vec<Agent>> {
 }
 
 /// Lists every agent for showing, with the counts of only its runs `since` a time, if one is given.
-pub fn list_since(project: &Project, since: Option<Timestamp>) -> Result<Vec<Agent>> {
+fn list_since(project: &Project, since: Option<Timestamp>) -> Result<Vec<Agent>> {
     let mut agents = list(project)?;
     period::narrow(project, &mut agents, since)?;
     Ok(agents)
+}
+
+/// Lists every agent with the counts and the cost of all its runs, or of those `since` a time.
+pub fn list_with_cost(project: &Project, since: Option<Timestamp>) -> Result<Vec<Listed>> {
+    let mut tokens = Cache::open(project)?.since(since).tokens()?;
+    let prices = &project.config.prices;
+    let with_cost = |agent: Agent| {
+        let used = tokens.agents.remove(&agent.id).unwrap_or_default();
+        Listed { agent, spending: prices.spending(&used), models: prices.by_model(&used) }
+    };
+    Ok(list_since(project, since)?.into_iter().map(with_cost).collect())
 }
 
 /// Lists the agents, with their stages read from the given files instead of the work tree.

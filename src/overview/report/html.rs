@@ -12,11 +12,12 @@ const TEMPLATE: &str = include_str!("../../../templates/report/page.html");
 const STYLE: &str = include_str!("../../../templates/report/page.css");
 /// The page's JavaScript modules, each after the modules that it imports. They are joined into one
 /// script, with their `import` statements removed.
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 8] = [
     include_str!("../../../templates/report/common.js"),
     include_str!("../../../templates/report/agents.js"),
     include_str!("../../../templates/report/runs.js"),
     include_str!("../../../templates/report/chart.js"),
+    include_str!("../../../templates/report/cost.js"),
     include_str!("../../../templates/report/lessons.js"),
     include_str!("../../../templates/report/work.js"),
     include_str!("../../../templates/report/page.js"),

@@ -1,10 +1,11 @@
 //! Writes the review desk: one HTML page that shows what waits for a person, and the project's
-//! agents, runs, errors, suggestions, gates, tasks and findings.
+//! agents, cost, runs, errors, suggestions, gates, tasks and findings.
 //!
 //! This file gathers the [`PageData`], with a file for each of the larger sections and [`section`]
 //! for what they share. [`html`] embeds the data in a page, and [`destination`] writes that page.
 //! The script in `templates/report` draws it in the browser.
 
+mod cost;
 mod destination;
 mod gates_and_tasks;
 mod html;
@@ -28,6 +29,7 @@ use crate::quality::gate;
 use crate::store::cache::{Cache, Day, Tenants};
 use crate::store::config::Module;
 use crate::store::project::Project;
+use cost::Costs;
 use destination::Destination;
 use gates_and_tasks::{Gate, Task};
 use lessons::{Lesson, RecurringError};
@@ -70,6 +72,7 @@ struct PageData {
     waiting: Bounded<Waiting>,
     agents: Section<Bounded<AgentProgress>>,
     days: Section<Vec<Day>>,
+    cost: Section<Costs>,
     errors: Section<Bounded<RecurringError>>,
     suggestions: Section<Bounded<Lesson>>,
     gates: Section<Bounded<Gate>>,
@@ -123,6 +126,7 @@ impl PageData {
         let part = |name, module| section::Reader { project, name, module };
         let days = part("the totals", Some(Module::Library))
             .read(|| Cache::open(project)?.since(since).days(&Tenants::listed_for(project)));
+        let cost = part("the cost", Some(Module::Library)).read(|| cost::read(project, since));
         let newest = part("the runs", Some(Module::Library)).read(|| runs::newest(project, since));
         let agents = part("the agents", Some(Module::Cluster)).read(|| cluster::list(project));
         let lessons = part("the suggestions", Some(Module::Gepa)).read(|| lessons::all(project));
@@ -154,6 +158,7 @@ impl PageData {
             tasks: tasks.map(gates_and_tasks::tasks),
             findings: findings.map(Bounded::of),
             days,
+            cost,
         };
         // The warnings go on the page, and are then put back so that the terminal shows them too.
         data.notices = project.take_warnings();

@@ -105,7 +105,7 @@ impl<'p> Cache<'p> {
         Ok(self.tallies()?.into_values().sum())
     }
 
-    /// Returns the tokens of all runs together. The cost does not grow with the number of runs.
+    /// Returns the tokens of each agent's runs. The cost does not grow with the number of runs.
     pub fn tokens(&self) -> Result<TokenTotals> {
         if self.since.is_none() {
             return self.query(tokens::read);
@@ -217,7 +217,7 @@ impl<'p> Cache<'p> {
 }
 
 fn file(repo: &Repo) -> Database {
-    Database { folder: repo.local_dir(), name: "cache", layout: 3 }
+    Database { folder: repo.local_dir(), name: "cache", layout: 4 }
 }
 
 impl Tenants {

@@ -1,38 +1,43 @@
-//! Adds up the tokens of runs, by model and by kind.
+//! Adds up the tokens of each agent's runs, by model and by kind.
+
+use std::collections::BTreeMap;
 
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
 use super::database::json_rows;
 use crate::base::Result;
-use crate::base::trace::{Usage, usage};
+use crate::base::trace::{AgentId, usage};
+use crate::hosts;
 use crate::store::journal::RunRecord;
-
-/// The most that one count of one run adds to the totals. No real run comes near it, and a total
-/// that had overflowed would stay wrong after the run with the false count was forgotten.
-const MAX_COUNT: u64 = 1_000_000_000_000;
 
 /// The tokens that a set of runs has used.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct TokenTotals {
-    pub models: Usage,
-    /// The tokens whose model and kind are not known, because a run's record has only a total.
-    pub not_broken_down: u64,
+    pub agents: BTreeMap<AgentId, usage::Totals>,
 }
 
 impl TokenTotals {
     /// Adds a run's tokens to the totals or takes them away, depending on the function `with`.
-    pub(super) fn combine(&mut self, run: &RunRecord, with: fn(u64, u64) -> u64) {
-        let with = |total: u64, count: u64| with(total, count.min(MAX_COUNT));
-        for (model, &tokens) in &run.usage {
-            let total = self.models.entry(model.clone()).or_default();
-            *total = total.combine(tokens, with);
-            if total.total() == 0 {
-                self.models.remove(model);
-            }
+    pub fn combine(&mut self, run: &RunRecord, with: fn(u64, u64) -> u64) {
+        let totals = self.agents.entry(run.agent.clone()).or_default();
+        totals.combine(&run.usage, run.tokens, with);
+        // The first release recorded only a total and a model for each of a host's runs.
+        if let (Some(model), Some(total)) = (&run.model, run.tokens)
+            && run.reader == 0
+            && run.usage.is_empty()
+            && hosts::named(&run.source).is_some()
+        {
+            totals.combine_estimable(model, total, with);
         }
-        let rest = run.tokens.unwrap_or(0).saturating_sub(usage::sum(&run.usage).total());
-        self.not_broken_down = with(self.not_broken_down, rest);
+        if totals.is_empty() {
+            self.agents.remove(&run.agent);
+        }
+    }
+
+    /// Adds up the tokens of all agents.
+    pub fn all(&self) -> usage::Totals {
+        self.agents.values().sum()
     }
 }
 

@@ -41,9 +41,11 @@ pub use tasks::Tasks;
 pub use traces::{Bucket, Store, Traces};
 pub use watch::Watch;
 
+use crate::base::cost::Prices;
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::model;
+use crate::base::redact::Redactor;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result};
 use crate::hosts::kernel;
@@ -96,6 +98,8 @@ pub struct Config {
     pub kernels: kernel::Settings,
     #[serde(deserialize_with = "or_default")]
     pub models: model::Settings,
+    #[serde(deserialize_with = "or_default")]
+    pub prices: Prices,
     #[serde(deserialize_with = "or_default")]
     pub skills: SkillGlobs,
     #[serde(deserialize_with = "or_default")]
@@ -236,6 +240,10 @@ impl Config {
         let mut combined = other.clone();
         let turned_off = combined.tighten_privacy(self);
         !turned_off.is_empty() || combined.redact.patterns.len() > other.redact.patterns.len()
+    }
+
+    pub fn redactor(&self) -> Redactor<'_> {
+        Redactor::new(&self.redact.patterns)
     }
 
     pub fn is_on(&self, module: Module) -> bool {

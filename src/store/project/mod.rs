@@ -45,7 +45,19 @@ impl Project {
             files::make_private(&repo.local_dir());
             files::make_private(&repo.work_tree_dir());
         }
-        Ok(Self {
+        Ok(Self::of(repo))
+    }
+
+    /// Opens a repository with its settings, and leaves even the permissions of penta's own folders
+    /// as they are.
+    pub fn open_to_read(folder: &Path) -> Result<Self> {
+        let mut project = Self::of(Repo::discover(folder)?);
+        project.configure()?;
+        Ok(project)
+    }
+
+    fn of(repo: Repo) -> Self {
+        Self {
             repo,
             config: Config::default(),
             trusts_settings: false,
@@ -53,7 +65,7 @@ impl Project {
             overruled: Vec::new(),
             is_in_hook: false,
             warnings: RefCell::default(),
-        })
+        }
     }
 
     /// Opens another repository or work tree with this project's settings, tenant and trust.
@@ -119,7 +131,7 @@ impl Project {
     }
 
     pub fn redactor(&self) -> Redactor<'_> {
-        Redactor::new(&self.config.redact.patterns)
+        self.config.redactor()
     }
 
     /// Returns the user's name from git, for recording who decided or wrote something.

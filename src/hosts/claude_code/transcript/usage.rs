@@ -22,6 +22,9 @@ pub struct Usage {
     cache_creation_input_tokens: Option<u64>,
     cache_creation: Option<CacheLifetimes>,
     iterations: Option<Vec<Usage>>,
+    /// The speed that the request ran at, which is `fast` or `standard`.
+    #[serde(deserialize_with = "lenient::text")]
+    speed: String,
     /// The type of an iteration.
     #[serde(rename = "type", deserialize_with = "lenient::text")]
     kind: String,
@@ -54,6 +57,7 @@ impl Usage {
     /// Adds a request's tokens to a run, with those of any advisor or compaction that the server
     /// ran for the request.
     pub fn record(&self, transcript: &mut Transcript, request: &str, model: Option<&str>) {
+        transcript.fast_mode(self.speed == "fast");
         transcript.usage(request, model, self.tokens());
         for (at, iteration) in self.iterations.iter().flatten().enumerate() {
             if COUNTED_APART.contains(&iteration.kind.as_str()) {

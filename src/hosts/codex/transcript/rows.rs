@@ -121,6 +121,10 @@ pub enum Event {
         #[serde(default)]
         error: Value,
     },
+    ThreadSettingsApplied {
+        #[serde(default)]
+        thread_settings: Value,
+    },
     TurnAborted {},
     Error {},
     #[serde(other)]

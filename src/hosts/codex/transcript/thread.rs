@@ -62,6 +62,7 @@ impl Thread {
         let mut transcript = Transcript::new(NAME, meta.id.clone(), meta.agent(), line);
         transcript.header.belongs_to(meta.conversation());
         transcript.folder(&meta.cwd);
+        transcript.usage_follows_calls();
         Self {
             transcript,
             sub_agents: SubAgents::new(&meta, line),
@@ -262,6 +263,10 @@ impl Thread {
                     let tokens = info.last_token_usage.tokens();
                     self.transcript.usage(&total.to_string(), None, tokens);
                 }
+            }
+            Event::ThreadSettingsApplied { thread_settings } => {
+                let tier = thread_settings["service_tier"].as_str();
+                self.transcript.fast_mode(matches!(tier, Some("priority" | "fast")));
             }
             Event::TaskStarted { .. } => self.is_in_turn = true,
             // This event ends a turn and not the run, since a sub-agent can be given more to do.

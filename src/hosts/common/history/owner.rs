@@ -40,7 +40,8 @@ impl RecordedAt {
 
 /// Decides which repository owns a transcript, from this repository's folders, remotes and commits.
 pub struct Owners<'r> {
-    repo: &'r Repo,
+    /// The repository, or `None` if every transcript counts as ours.
+    repo: Option<&'r Repo>,
     /// The roots of this repository's worktrees, with symlinks resolved.
     folders: Vec<PathBuf>,
     remotes: Vec<RemoteAddress>,
@@ -49,7 +50,17 @@ pub struct Owners<'r> {
 impl<'r> Owners<'r> {
     pub fn new(repo: &'r Repo) -> Result<Self> {
         let folders = repo.own_folders()?.iter().map(|folder| resolve(folder)).collect();
-        Ok(Self { repo, folders, remotes: repo.own_remotes()? })
+        Ok(Self { repo: Some(repo), folders, remotes: repo.own_remotes()? })
+    }
+
+    /// Counts every transcript as ours, for reading the history of all projects.
+    pub fn any() -> Self {
+        Self { repo: None, folders: Vec::new(), remotes: Vec::new() }
+    }
+
+    /// Tells whether every transcript counts as ours.
+    pub fn is_any(&self) -> bool {
+        self.repo.is_none()
     }
 
     pub fn folders(&self) -> &[PathBuf] {
@@ -58,10 +69,11 @@ impl<'r> Owners<'r> {
 
     /// Decides which repository owns a transcript that was recorded at the given place.
     pub fn of(&self, place: &RecordedAt) -> Owner {
+        let Some(repo) = self.repo else { return Owner::Ours };
         let cwd = place.cwd.as_deref().filter(|cwd| cwd.is_absolute());
         let same_remote = place.remote.as_ref().map(|remote| self.remotes.contains(remote));
         let commit = place.commit.as_ref().and_then(|commit| commit.parse().ok());
-        let has_commit = || commit.is_some_and(|commit| self.repo.has_commit(commit));
+        let has_commit = || commit.is_some_and(|commit| repo.has_commit(commit));
         match (cwd.map_or(Owner::Unknown, |cwd| self.of_folder(cwd)), same_remote) {
             // Another repository was at this path at the time. If only the remote's address had
             // changed, this repository would have the commit.

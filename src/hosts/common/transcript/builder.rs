@@ -1,13 +1,13 @@
 //! Builds a run from the messages of a conversation, in the way that all transcript formats share.
 
-use std::collections::HashMap;
-
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::prompt::{self, Blocks};
 use super::tool_output::ToolOutput;
+use super::usage::Requests;
 use super::{NO_CONVERSATION, Sink};
+use crate::base::trace::usage::{self, UNKNOWN_MODEL};
 use crate::base::trace::{
     ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, Incoming, OWN_CALL_MARK, Step, Steps,
     Tokens,
@@ -27,9 +27,7 @@ pub struct Transcript {
     /// The number of tokens that the run is known to have reached, whatever its requests add up to.
     least_tokens: Option<u64>,
     last_time: Option<Timestamp>,
-    /// The model and the tokens of each request by its id, since hosts repeat one request's usage on
-    /// several rows.
-    requests: HashMap<String, (String, Tokens)>,
+    requests: Requests,
     /// Whether the person has stopped the agent, which makes the person's next message a
     /// correction.
     stopped: bool,
@@ -52,7 +50,7 @@ impl Transcript {
             injected: vec![],
             least_tokens: None,
             last_time: None,
-            requests: HashMap::new(),
+            requests: Requests::default(),
             stopped: false,
             is_kernel_run: false,
         }
@@ -64,10 +62,11 @@ impl Transcript {
         self.last_time = self.last_time.max(time);
     }
 
-    /// Records whether the run is one that penta started for a task or a case, which shows in the
-    /// path of the folder that the agent started in.
+    /// Records the folder that the agent started in, whose path shows whether penta started the run
+    /// for a task or a case.
     pub fn folder(&mut self, folder: &str) {
         self.is_kernel_run = folder.split(['/', '\\']).any(|name| name.starts_with(ATTEMPT_FOLDER));
+        self.header.unstored.folder = (!folder.is_empty()).then(|| folder.to_owned());
     }
 
     /// Records the model that a message names. The last model named stands for the whole run.
@@ -87,13 +86,27 @@ impl Transcript {
         }
     }
 
-    /// Records the tokens of one request to a model. Of several reports on one request, the largest
-    /// counts, since a streamed response reports its output as it grows.
+    /// Records the tokens of one request to a model, at the time of the latest message. A request
+    /// may be reported several times.
     pub fn usage(&mut self, request: &str, model: Option<&str>, tokens: Tokens) {
-        let model = model.or(self.header.model.as_deref()).unwrap_or("unknown");
-        if self.requests.get(request).is_none_or(|(_, known)| known.total() < tokens.total()) {
-            self.requests.insert(request.to_owned(), (model.to_owned(), tokens));
-        }
+        let model = model.or(self.header.model.as_deref()).unwrap_or(UNKNOWN_MODEL);
+        self.requests.add(request, model, tokens, self.last_time);
+    }
+
+    /// Records the tokens of all requests together, for a format that does not have each one's.
+    pub fn total_usage(&mut self, tokens: Tokens) {
+        let model = self.header.model.as_deref().unwrap_or(UNKNOWN_MODEL);
+        usage::add(&mut self.header.usage, model, &tokens.into());
+    }
+
+    /// Records whether the requests that follow ran in fast mode, which costs more.
+    pub fn fast_mode(&mut self, is_on: bool) {
+        self.requests.is_fast = is_on;
+    }
+
+    /// Records that the format reports a request's tokens after the calls that its response made.
+    pub fn usage_follows_calls(&mut self) {
+        self.requests.follow_their_calls = true;
     }
 
     /// Records a lower limit for the run's tokens, which is used if no request reports any.
@@ -177,6 +190,7 @@ impl Transcript {
     /// Adds a tool call. `parallel` means that the call was issued in the same response as the call
     /// before it.
     pub fn called(&mut self, id: &str, tool: &str, input: Value, parallel: bool) {
+        self.requests.calls += 1;
         self.push_work(Step::ToolCall {
             id: id.to_owned(),
             tool: tool.to_owned(),
@@ -241,11 +255,8 @@ impl Transcript {
         let span =
             header.started.zip(last_time).map(|(start, end)| end.duration_since(start).as_millis());
         header.duration_ms = header.duration_ms.or(span.and_then(|span| span.try_into().ok()));
-        for (model, tokens) in requests.into_values() {
-            let sum = header.usage.entry(model).or_default();
-            *sum = sum.plus(tokens);
-        }
-        let totals = header.usage.values().map(|tokens| tokens.total());
+        requests.add_to(&mut header);
+        let totals = header.usage.values().map(|used| used.tokens.total());
         header.tokens = header.tokens.or(totals.reduce(u64::saturating_add)).or(least_tokens);
         let run = Incoming { header, steps };
         if is_kernel_run { sink.kernels_run(run, line) } else { sink.run(run, line) }

@@ -15,6 +15,7 @@ mod prompt;
 pub mod shape;
 pub mod side_files;
 pub mod tool_output;
+mod usage;
 
 use crate::base::trace::Incoming;
 use crate::base::{Error, Result};

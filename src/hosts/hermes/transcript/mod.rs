@@ -47,6 +47,7 @@ struct Session {
     #[serde(alias = "platform")]
     source: Option<String>,
     model: Option<String>,
+    cwd: Option<String>,
     #[serde(alias = "session_start", deserialize_with = "content::time")]
     started_at: Option<Timestamp>,
     #[serde(alias = "last_updated", deserialize_with = "content::time")]
@@ -98,6 +99,7 @@ impl Session {
         let agent = (self.source.as_deref() == Some("subagent")).then(AgentId::unnamed);
         let mut transcript = Transcript::new(NAME, self.id, agent, line);
         transcript.header.belongs_to(self.parent_session_id.as_deref());
+        transcript.header.unstored.folder = self.cwd.filter(|cwd| !cwd.is_empty());
         transcript.model(self.model);
         transcript.time(self.started_at);
         transcript.time(self.ended_at);
@@ -111,7 +113,7 @@ impl Session {
         if counts.iter().any(Option::is_some) {
             let [input, output, cache_read, cache_write] = counts.map(Option::unwrap_or_default);
             let tokens = Tokens { input, output, cache_read, cache_write, ..Tokens::default() };
-            transcript.usage("session", None, tokens);
+            transcript.total_usage(tokens);
         }
         transcript.header.duration_ms = self.duration_ms;
         add_messages(self.messages, &mut transcript);

@@ -27,6 +27,9 @@ impl Conversation {
 
     /// Adds an entry of the branch. `at` is the entry's position in the session.
     pub fn add(&mut self, body: Body, at: usize, time: Option<Timestamp>) {
+        if matches!(&body, Body::Message { message } if message.role == "assistant") {
+            self.transcript.time(time);
+        }
         self.add_usage(&body, at);
         match body {
             Body::Message { message } => match message.role.as_str() {

@@ -142,6 +142,7 @@ impl Session {
         // The id comes from the header, since the file's name can differ from it.
         let mut own = Transcript::new(NAME, header.id.clone(), agent, line);
         own.header.belongs_to(conversation.as_deref());
+        own.header.unstored.folder.clone_from(&header.cwd);
         Some(Self {
             has_ancestors_files: ancestors.iter().all(|ancestor| ancestor.has_file),
             own: Conversation::new(own),

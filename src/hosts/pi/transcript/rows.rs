@@ -18,6 +18,9 @@ pub struct Entry {
     pub parent_id: Option<String>,
     #[serde(default, deserialize_with = "content::time")]
     pub timestamp: Option<Timestamp>,
+    /// The folder that the session started in, which only its header has.
+    #[serde(default, deserialize_with = "lenient::label")]
+    pub cwd: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -1,0 +1,150 @@
+//! Prints the one screen of `penta insights`: the totals, a chart and the first topics.
+
+use super::chart::Chart;
+use crate::base::cost::dollars;
+use crate::base::text;
+use crate::cli::page::{self, BOLD, DIM, PLAIN, Page, RED};
+use crate::learning::topics::{Kind, Topic};
+use crate::overview::insights::{CostlyTopic, Insights, Query, Row, Waste};
+
+/// How many topics are listed, and the most characters of each title, so that all fits on a screen.
+const TOPICS_SHOWN: usize = 5;
+const TITLE: usize = 110;
+/// How many of the costliest models or projects are named.
+const NAMED: usize = 3;
+/// The columns that the label of a line takes.
+const LABEL: usize = 9;
+
+/// Prints whose history was read, how much work it holds, and what was spent and lost.
+pub fn totals(page: &mut Page, found: &Insights, query: &Query) {
+    let subject = match &found.by.projects[..] {
+        [only] if query.paths.is_empty() || query.all => page::brief(&only.name, 40),
+        all if query.all => text::count(all.len(), "project"),
+        _ => "Agent history".to_owned(),
+    };
+    let mut days = found.by.days.iter().filter_map(|day| day.name);
+    let period = match (days.next(), days.next_back()) {
+        (Some(first), Some(last)) => format!(", {first} to {last}"),
+        (Some(only), None) => format!(", {only}"),
+        (None, _) => String::new(),
+    };
+    page.span(BOLD, subject).line(period).blank();
+
+    let calls = text::count(found.tool_calls, "tool call");
+    let conversations = text::count(found.conversations, "conversation");
+    label(page, "Work").line(match found.sub_agents {
+        0 => format!("{conversations}, with {calls}"),
+        all if all == found.runs => format!("{}, with {calls}", text::count(all, "run")),
+        some => format!("{conversations} and {}, with {calls}", text::count(some, "sub-agent")),
+    });
+    spent(label(page, "Spent"), found);
+    lost(label(page, "Lost"), &found.waste);
+}
+
+/// Prints the costliest models and projects, the chart and the first topics.
+pub fn details(page: &mut Page, found: &Insights, query: &Query) {
+    costliest(page, "Models", &found.by.models);
+    if query.all && found.by.projects.len() > 1 {
+        costliest(page, "Projects", &found.by.projects);
+    }
+    if let Some(chart) = Chart::of(&found.by.days, page.width()) {
+        chart.draw(page.blank());
+    }
+    topics(page.blank(), &found.waste.topics, query.all && found.by.projects.len() > 1);
+}
+
+fn label<'p>(page: &'p mut Page, name: &str) -> &'p mut Page {
+    page.span(DIM, format_args!("{name:<LABEL$}"))
+}
+
+fn spent(page: &mut Page, found: &Insights) {
+    let (tokens, cost) = (found.spending.tokens, &found.spending.cost);
+    let mut amount = format!("{} tokens", text::rounded(tokens.total));
+    if tokens.kinds.cache_read > 0 {
+        let share = tokens.kinds.cache_read as f64 / tokens.total as f64;
+        amount += &format!(" ({}% cache reads)", (share * 100.0).floor());
+    }
+    if tokens.total == 0 {
+        page.line("Not known, since these transcripts record no tokens");
+    } else if cost.unpriced_tokens == tokens.total {
+        page.span(BOLD, amount).hanging(PLAIN, ", with no known price", LABEL);
+    } else {
+        page.span(BOLD, cost.brief()).hanging(
+            PLAIN,
+            &format!(" at API list prices, for {amount}"),
+            LABEL,
+        );
+    }
+}
+
+fn lost(page: &mut Page, Waste { lost, searched, .. }: &Waste) {
+    let failures = text::count(lost.failures, "recurring failure");
+    let calls = text::count(lost.calls.tool_calls, "tool call");
+    let (amount, share, rest) = match lost.share {
+        _ if lost.failures == 0 => {
+            page.line("No recurring failure was found");
+            return;
+        }
+        Some(share) if lost.calls.cost_usd > 0.0 => {
+            (dollars(lost.calls.cost_usd), share, format!(", in {calls}"))
+        }
+        _ => {
+            let share = lost.calls.tool_calls as f64 / searched.tool_calls.max(1) as f64;
+            (calls, share, String::new())
+        }
+    };
+    let share = if share < 0.001 { "<0.1%".into() } else { text::percent(share) };
+    page.span(RED.bold(), format_args!("{amount} ({share})"));
+    page.hanging(PLAIN, &format!(" to {failures}{rest}"), LABEL);
+}
+
+/// Names the first of some rows with their cost, as many as fit on the line.
+fn costliest(page: &mut Page, name: &str, rows: &[Row<String>]) {
+    if rows.iter().all(|row| row.spending.cost.cost_usd == 0.0) {
+        return;
+    }
+    let line = |count: usize| {
+        let named = rows.iter().take(count);
+        let named =
+            named.map(|it| format!("{} {}", text::line(&it.name, 40), it.spending.cost.brief()));
+        let more = (rows.len() > count).then(|| format!("{} more", rows.len() - count));
+        Vec::from_iter(named.chain(more)).join(", ")
+    };
+    let page = label(page, name);
+    let fitting = (2..=NAMED).rev().map(line).find(|line| page.has_room_for(line));
+    page.styled(PLAIN, fitting.unwrap_or_else(|| line(1)));
+}
+
+/// Returns a topic's title. That of an instruction is a person's words, and is marked as such.
+fn title_of(topic: &Topic) -> String {
+    let title = page::brief(&topic.title, TITLE);
+    if topic.kind == Kind::Instruction { format!("People keep saying: \"{title}\"") } else { title }
+}
+
+/// Lists the best topics, with the costliest of them first.
+fn topics(page: &mut Page, all: &[CostlyTopic], names_project: bool) {
+    let mut strong = Vec::from_iter(all.iter().filter(|it| it.topic.strong));
+    if strong.is_empty() {
+        page.line("No topic needs a rule yet.");
+        return;
+    }
+    let cells = |it: &&CostlyTopic| {
+        let project = it.project.as_ref().filter(|_| names_project);
+        let project = project.map(|name| format!("[{}] ", page::brief(name, 30)));
+        [
+            if it.calls.cost_usd > 0.0 { dollars(it.calls.cost_usd) } else { String::new() },
+            if it.calls.tool_calls > 0 { text::number(it.calls.tool_calls) } else { String::new() },
+            text::number(it.topic.sessions),
+            project.unwrap_or_default() + &title_of(&it.topic),
+        ]
+    };
+    let title = match strong.len() {
+        more if more > TOPICS_SHOWN => format!("WHAT KEEPS COMING UP ({TOPICS_SHOWN} OF {more})"),
+        _ => "WHAT KEEPS COMING UP".to_owned(),
+    };
+    strong.truncate(TOPICS_SHOWN);
+    strong.sort_by(|a, b| b.calls.cost_usd.total_cmp(&a.calls.cost_usd));
+    let rows = strong.iter().map(cells);
+    page.table(["?>COST", "?>CALLS", ">SEEN", &title], rows);
+    page.styled(DIM, "CALLS counts the tool calls that a topic took, and SEEN its conversations.");
+}

@@ -1,0 +1,67 @@
+//! Collects the tokens of a run's requests, each with what decides its price.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use jiff::Timestamp;
+
+use crate::base::cost;
+use crate::base::trace::usage::{self, ModelUsage, Tier};
+use crate::base::trace::{Header, Request, Tokens};
+
+/// The requests that a transcript has reported so far.
+#[derive(Default)]
+pub struct Requests {
+    all: Vec<Request>,
+    /// The position of each request by its id, since hosts repeat one request's usage on several
+    /// rows.
+    positions: HashMap<String, usize>,
+    /// How many tool calls the run has made so far.
+    pub calls: usize,
+    /// Whether the requests that are reported from now on ran in fast mode.
+    pub is_fast: bool,
+    /// Whether a request is reported after the calls that its response made, and not before them.
+    pub follow_their_calls: bool,
+}
+
+impl Requests {
+    /// Records a report on one request. Of several reports, the largest counts, since a streamed
+    /// response reports its output as it grows.
+    pub fn add(&mut self, id: &str, model: &str, tokens: Tokens, time: Option<Timestamp>) {
+        let tier =
+            Tier { above: cost::size_exceeded(model, tokens.prompt()), fast: self.is_fast, tokens };
+        let usage = ModelUsage::new(tokens, [tier]);
+        let Some(&at) = self.positions.get(id) else {
+            self.positions.insert(id.to_owned(), self.all.len());
+            let calls = self.close_calls();
+            return self.all.push(Request { model: model.to_owned(), usage, time, calls });
+        };
+        let known = &mut self.all[at];
+        if known.usage.tokens.total() < tokens.total() {
+            model.clone_into(&mut known.model);
+            known.usage = usage;
+        }
+    }
+
+    /// Settles whose the calls since the last report are. Returns those that belong to the next
+    /// request, or else gives them to the last one.
+    fn close_calls(&mut self) -> Range<usize> {
+        match self.all.last_mut() {
+            last if self.follow_their_calls => {
+                return last.map_or(0, |it| it.calls.end)..self.calls;
+            }
+            Some(last) => last.calls.end = self.calls,
+            None => {}
+        }
+        self.calls..self.calls
+    }
+
+    /// Adds the requests and their tokens to a run's header.
+    pub fn add_to(mut self, header: &mut Header) {
+        self.close_calls();
+        for request in &self.all {
+            usage::add(&mut header.usage, &request.model, &request.usage);
+        }
+        header.unstored.requests = self.all;
+    }
+}
