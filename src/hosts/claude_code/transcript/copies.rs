@@ -8,6 +8,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use foldhash::fast::RandomState;
 use jiff::Timestamp;
 
 use super::super::NAME;
@@ -48,7 +49,7 @@ pub struct Copies {
     /// Whether the last response was the session's own, after which no copied prompt is expected.
     has_own_response: bool,
     /// The ids of the rows that are ignored if they come again.
-    seen: HashSet<String>,
+    seen: HashSet<String, RandomState>,
     /// The sessions that have copied messages, each with the time of the latest.
     forks: BTreeMap<String, Option<Timestamp>>,
 }

@@ -27,6 +27,8 @@ pub mod usage;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use foldhash::fast::RandomState;
+
 use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::hosts::common::transcript::input::{Input, Probe, Row};
@@ -106,7 +108,7 @@ struct File<'a> {
     path: Option<PathBuf>,
     threads: Vec<Thread>,
     /// The index in `threads` for each row's id.
-    thread_of_row: HashMap<String, usize>,
+    thread_of_row: HashMap<String, usize, RandomState>,
     delegations: Delegations,
     partial_runs: PartialRuns<'a>,
     queue: Queue,
@@ -122,7 +124,7 @@ impl<'a> File<'a> {
             partial_runs: PartialRuns::of(path.as_deref(), own_files),
             path,
             threads: Vec::new(),
-            thread_of_row: HashMap::new(),
+            thread_of_row: HashMap::default(),
             delegations: Delegations::default(),
             queue: Queue::default(),
             agent: None,

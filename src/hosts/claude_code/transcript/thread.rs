@@ -2,8 +2,10 @@
 //! sub-agent's.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
+
+use foldhash::quality::RandomState;
 
 use super::super::NAME;
 use super::copies::is_uuid;

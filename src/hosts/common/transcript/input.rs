@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::memmem::Finder;
 use regex::{Captures, Regex};
 use serde::de::{Deserialize, IgnoredAny};
 use serde_json::value::RawValue;
@@ -104,8 +105,7 @@ impl<'a> Input<'a> {
     fn read_line(&mut self) -> Result<Option<Row>> {
         loop {
             self.line += 1;
-            let mut limited = self.reader.by_ref().take(MAX_LINE as u64 + 1);
-            let read = limited.read_until(b'\n', &mut self.bytes);
+            let read = self.read_bytes_of_line();
             read.could_not("read it").map_err(|error| error.at(&self.name, self.line))?;
             if self.bytes.is_empty() {
                 return Ok(None);
@@ -124,6 +124,25 @@ impl<'a> Input<'a> {
                 return Ok(Some(self.row(self.line, text)));
             }
         }
+    }
+
+    /// Reads the next line with its line break into `bytes`, and stops early once the line is over
+    /// the limit. `read_until` would do the same, but searches without vector instructions.
+    fn read_bytes_of_line(&mut self) -> io::Result<()> {
+        while self.bytes.len() <= MAX_LINE {
+            let available = match self.reader.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                other => other?,
+            };
+            let line_break = memchr::memchr(b'\n', available);
+            let size = line_break.map_or(available.len(), |at| at + 1);
+            self.bytes.extend_from_slice(&available[..size]);
+            self.reader.consume(size);
+            if line_break.is_some() || size == 0 {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Decodes the line that has just been read, and empties `bytes` for the next line.
@@ -272,8 +291,11 @@ fn replace_lone_surrogates(text: String) -> String {
             r"(?i-u)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}",
         )
     });
-    static SURROGATE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\\u[dD]"));
-    if !SURROGATE.is_match(&text) {
+    // A regex would stop at every backslash, and take a fifth of the time of reading.
+    static CODE_ESCAPE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\\u"));
+    let bytes = text.as_bytes();
+    let may_be_surrogate = |at: usize| matches!(bytes.get(at + 2), Some(b'd' | b'D'));
+    if !CODE_ESCAPE.find_iter(bytes).any(may_be_surrogate) {
         return text;
     }
     let replacement =
