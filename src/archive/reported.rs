@@ -58,16 +58,18 @@ fn read_reported<'c>(
     claims: Option<&'c mut dyn RowClaims>,
 ) -> Found<'c> {
     let existing = |path: &Option<PathBuf>| path.clone().filter(|path| path.is_file());
+    let history = hosts::named(&report.source).map(|host| host.history);
     let log = existing(&report.log);
     // A log of hook payloads holds either the tool results that a host's transcript lacks, or the
     // whole conversation.
-    let add_results = hosts::named(&report.source).and_then(|host| host.history.logged_results());
+    let add_results = history.and_then(|history| history.logged_results());
     let results = add_results.zip(log.clone());
     let logged_conversation = log.filter(|_| results.is_none());
 
     let mut found = Found { claims, ..Found::default() };
     let file = || existing(&report.transcript).or(logged_conversation);
-    match open_backup(report).or_else(|| Some(Input::open(&file()?))) {
+    let from_database = || history?.open_from_database(report.id.as_deref()?);
+    match open_backup(report).or_else(|| Some(Input::open(&file()?))).or_else(from_database) {
         Some(input) => found.read(input, formats),
         None if report.is_over && (report.agent.is_some() || results.is_some()) => {
             found.runs.push(run_from_events(report));
@@ -80,6 +82,9 @@ fn read_reported<'c>(
             }
         }
         None => {}
+    }
+    if report.agent.is_some() && history.is_some_and(|it| it.keeps_sub_agents_in_one_transcript()) {
+        found.runs.retain(|run| run.header.id == report.id);
     }
     for run in &mut found.runs {
         run.header.user = run.header.user.take().or(report.user.clone());

@@ -93,7 +93,7 @@ impl Call<'_> {
     fn handle(&mut self, user: Option<&str>) -> Result<()> {
         let caller = self.caller();
         let payload = &self.payload;
-        let event = payload["hook_event_name"].as_str().unwrap_or_default();
+        let event = caller.hooks().event_name(payload).unwrap_or_default();
         let script = caller.hooks().script(event, payload);
         if let Some(reply) =
             script.and_then(|it| guard::check(&it, caller.hooks().can_ask(payload)))
@@ -161,7 +161,7 @@ impl Call<'_> {
         events: &[Event],
     ) -> Result<Option<spool::Saved>> {
         let saved = spool::save(location, self.caller(), user, events)?;
-        let event = self.payload["hook_event_name"].as_str().unwrap_or_default();
+        let event = self.caller().hooks().event_name(&self.payload).unwrap_or_default();
         record_firing(location, self.caller(), event);
         Ok(saved)
     }

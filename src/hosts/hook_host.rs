@@ -73,15 +73,14 @@ impl HookHost {
 
     /// Translates one of the host's payloads into events.
     pub fn events(self, payload: &Value) -> Result<Vec<Event>> {
-        let event = &payload["hook_event_name"];
-        if !event.is_string() {
+        let Some(event) = self.hooks().event_name(payload) else {
             return Err(Error::new("the payload has no `hook_event_name`")
                 .hint(format!("`penta install {}` sets the hook up", self.name)));
-        }
+        };
         // The parser's own message is dropped, since it may quote the unredacted payload.
         self.hooks().events(payload).map_err(|_| {
             let cause = "a key is missing, or has another type";
-            Error::new(format!("could not understand {}'s {event}: {cause}", self.name))
+            Error::new(format!("could not understand {}'s {event:?}: {cause}", self.name))
                 .hint("the host may have changed its hooks; upgrade penta")
         })
     }

@@ -17,8 +17,11 @@ mod tool_errors;
 
 mod claude_code;
 mod codex;
+mod copilot;
 mod cursor;
+mod gemini;
 mod hermes;
+mod opencode;
 mod pi;
 mod prime_agent;
 
@@ -26,7 +29,7 @@ use std::sync::LazyLock;
 
 use crate::base::trace::AgentId;
 use common::Host;
-use common::agent_files::{AgentFile, DefinitionFolder, OF_OTHER_PROGRAMS};
+use common::agent_files::{AgentFile, DefinitionFolder, OF_MOST_HOSTS};
 pub use common::{agent_files, history, hook, install, transcript};
 /// Adds the messages of a ShareGPT file to a transcript. Hermes is the host that exports that
 /// format, so its notices have to be told from a person's words there too.
@@ -39,8 +42,11 @@ pub use tool_errors::{ToolError, is_own_file, is_protocol_error, leaves_sandbox,
 pub static HOSTS: &[&Host] = &[
     &claude_code::HOST,
     &codex::HOST,
+    &copilot::HOST,
     &cursor::HOST,
+    &gemini::HOST,
     &hermes::HOST,
+    &opencode::HOST,
     &prime_agent::HOST,
     &pi::HOST,
 ];
@@ -56,10 +62,10 @@ pub fn is_built_in_agent(agent: &AgentId) -> bool {
     agent.is_main() || HOSTS.iter().any(|host| host.built_in_agents.contains(&agent.as_str()))
 }
 
-/// Lists the files and folders that any host, or a similar program, gives to agents.
+/// Lists the files and folders that any host gives to agents.
 pub fn all_agent_files() -> impl Iterator<Item = AgentFile> {
     let of_hosts = HOSTS.iter().flat_map(|host| host.agent_files.loaded);
-    of_hosts.chain(OF_OTHER_PROGRAMS).copied()
+    of_hosts.chain(OF_MOST_HOSTS).copied()
 }
 
 /// Lists the instruction files that some host loads at the start, without those that are meant

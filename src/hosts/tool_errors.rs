@@ -47,6 +47,8 @@ const MESSAGES: [(ToolError, &[&str]); 6] = [
             r"(?:The )?string to replace (?:was )?not found|old_?string (?:was )?not found",
             // Codex.
             r"(?:apply_patch verification failed: )?Failed to find (?:expected lines|context)",
+            // Copilot CLI and OpenCode.
+            r"No match found|Could not find oldString",
             // Hermes, pi and Gemini.
             r"Could not find (?:a match for old_string|the exact text|edits\[\d+\])",
             r"Failed to edit, (?:0 occurrences found|could not find the string)",
@@ -89,6 +91,10 @@ const PROTOCOL: &[&str] = &[
     r"apply_patch (?:verification failed|was requested via)|invalid (?:patch|hunk)|patch rejected",
     r"failed to parse function arguments|unsupported (?:custom tool )?call|write_stdin failed|approval policy is ",
     r"\w+ is (?:unavailable|not allowed) in \w+ mode|collab (?:spawn|tool) failed|agent with id \S+ not found|Full-history forked agents",
+    // Copilot CLI.
+    r"Multiple matches found|Path already exists|shellId: \S+ not found",
+    // OpenCode.
+    r"Found multiple (?:exact )?matches for oldString|The \S+ tool was called with invalid arguments|You must read (?:the )?file",
     // Cursor.
     r"Invalid (?:tool )?(?:arguments|parameters) for|Error calling tool|Tool call arguments .* were invalid",
     r"(?:The )?(?:string to replace|old_string) (?:is not unique|was found multiple|appears \d+ times)|old_string and new_string (?:are|must)",
@@ -135,12 +141,14 @@ pub fn leaves_sandbox(input: &Value) -> bool {
 
 /// Tells whether a path is one of the notes, plans or saved outputs that a host keeps for itself.
 pub fn is_own_file(path: &str) -> bool {
-    const FOLDERS: [&str; 5] = [
+    const FOLDERS: [&str; 7] = [
         "/.claude/projects/",
         "/.claude/plans/",
         "/.codex/memories/",
+        "/.copilot/session-state/",
         "/.cursor/projects/",
         "/.gemini/tmp/",
+        "/opencode/tool-output/",
     ];
     FOLDERS.iter().any(|folder| path.contains(folder))
 }

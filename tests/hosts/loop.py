@@ -107,7 +107,7 @@ class Loop(Session):
         self.assertEqual((levels["installed"], levels["fired"]), ("fine", "fine"))
 
 
-SHELL_TOOLS = ("Bash", "exec_command", "terminal")
+SHELL_TOOLS = ("Bash", "bash", "exec_command", "terminal")
 
 
 def calls(run: Json) -> list[tuple[str, str | None]]:

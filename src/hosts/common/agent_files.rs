@@ -1,6 +1,6 @@
 //! Describes the files of a repository that hosts give to their agents without penta's help.
 
-use FileKind::{Definition, Instructions, Skill};
+use FileKind::{Instructions, Skill};
 
 /// The instruction file that most hosts read, and that gets penta's section.
 pub const AGENTS_MD: &str = "AGENTS.md";
@@ -86,26 +86,6 @@ pub struct DefinitionFolder {
     pub requires_name_and_description: bool,
 }
 
-/// The files that most hosts load, and the files of programs that are not in the table of hosts.
-pub const OF_OTHER_PROGRAMS: &[AgentFile] = &[
-    // Most hosts load these.
-    (Instructions, "agents.md"),
-    (Instructions, "claude.md"),
-    (Skill, ".agents/skills/"),
-    // Copilot loads these.
-    (Instructions, ".github/copilot-instructions.md"),
-    (Instructions, ".github/instructions/"),
-    (Instructions, ".github/prompts/"),
-    (Definition, ".github/agents/"),
-    (Definition, ".github/chatmodes/"),
-    (Skill, ".github/skills/"),
-    // Gemini CLI loads this.
-    (Instructions, "gemini.md"),
-    // OpenCode loads these.
-    (Instructions, ".opencode/command/"),
-    (Instructions, ".opencode/commands/"),
-    (Definition, ".opencode/agent/"),
-    (Definition, ".opencode/agents/"),
-    (Skill, ".opencode/skill/"),
-    (Skill, ".opencode/skills/"),
-];
+/// The files that most hosts load.
+pub const OF_MOST_HOSTS: &[AgentFile] =
+    &[(Instructions, "agents.md"), (Instructions, "claude.md"), (Skill, ".agents/skills/")];

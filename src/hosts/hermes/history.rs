@@ -3,7 +3,7 @@
 //! that importing the database and importing an export give the same runs.
 
 use std::collections::HashMap;
-use std::io::{self, Cursor, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rusqlite::types::ValueRef;
@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::transcript::Hermes;
 use super::{USER_FOLDER, compaction};
 use crate::base::{Context, Result, files};
-use crate::hosts::common::history::{History, Owner, Owners, RecordedAt, Search, Source};
+use crate::hosts::common::history::{History, Lines, Owner, Owners, RecordedAt, Search, Source};
 use crate::hosts::common::transcript::Format;
 
 /// The prefix that marks a message's content as a JSON list of parts, and not as plain text.
@@ -89,7 +89,9 @@ fn take_ours(search: &mut Search<'_>, file: &Path) -> rusqlite::Result<()> {
         ours.extend((owner == Owner::Ours).then(|| session.id.clone()));
     }
     if !ours.is_empty() {
-        let rows = Box::new(Export { db, ids: ours.into_iter(), line: Cursor::default() });
+        let line = move |id: String| exported(&db, &id).map(|session| session.to_string());
+        let lines = ours.into_iter().map(line).map(|line| line.map_err(io::Error::other));
+        let rows = Box::new(Lines::new(lines));
         search.sources.push(Source::Stream { name: file.display().to_string(), rows });
     }
     Ok(())
@@ -105,26 +107,6 @@ fn sessions(db: &Connection, owners: &Owners<'_>) -> rusqlite::Result<Vec<Sessio
         Ok(Session { id: text("id").unwrap_or_default(), parent: text("parent_session_id"), owner })
     };
     all.query_map([], session)?.collect()
-}
-
-/// Streams sessions from the database as lines of JSON. Each line is made when it is read, so that
-/// only one session is in memory and none is written to disk.
-struct Export {
-    db: Connection,
-    ids: std::vec::IntoIter<String>,
-    line: Cursor<String>,
-}
-
-impl Read for Export {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.line.position() == self.line.get_ref().len() as u64
-            && let Some(id) = self.ids.next()
-        {
-            let session = exported(&self.db, &id).map_err(io::Error::other)?;
-            self.line = Cursor::new(format!("{session}\n"));
-        }
-        self.line.read(buffer)
-    }
 }
 
 fn exported(db: &Connection, id: &str) -> rusqlite::Result<Value> {

@@ -2,6 +2,7 @@
 //! the real hosts.
 
 mod claude_code;
+mod copilot;
 mod dry_run;
 mod faults;
 #[cfg(unix)]
@@ -11,6 +12,7 @@ mod guard;
 mod killed;
 mod large_inputs;
 mod notes;
+mod opencode;
 mod other_hosts;
 mod outside_data;
 #[cfg(unix)]

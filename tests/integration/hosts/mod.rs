@@ -5,10 +5,13 @@ mod claude_code;
 mod claude_code_copies;
 mod claude_code_outside_data;
 mod codex;
+pub mod copilot;
 mod discovery;
+mod gemini;
 mod hermes;
 #[cfg(target_os = "linux")]
 mod independence;
+pub mod opencode;
 mod outside_data;
 mod pi;
 

@@ -161,3 +161,45 @@ fn whole_folders_give_each_session_once() {
     let sources = ["codex", "hermes", "pi", "cursor", "atif", "openai-chat", "sharegpt"];
     assert_eq!(sources.map(count), [12, 8, 5, 1, 4, 3, 0]);
 }
+
+/// Asserts the two runs of the capture in which a parent and its sub-agent each fail to list a folder.
+#[track_caller]
+fn assert_parent_and_child(repo: &Sandbox) {
+    let runs = repo.json(&["library", "list"]);
+    assert_eq!(runs.as_array().unwrap().len(), 2);
+    for (agent, expected) in [
+        ("main", json!(["PARENTTASK go", 2, 1, "success", 36])),
+        ("general-purpose", json!(["CHILDTASK go", 1, 1, "failure", 24])),
+    ] {
+        let listed = row(&runs, "agent", agent);
+        let run = repo.json(&["library", "show", listed["id"].as_str().unwrap()]);
+        let keys = ["task", "tool_calls", "tool_errors", "outcome", "tokens"];
+        assert_eq!(pick(listed, &keys), expected);
+        let error = row(&run["timeline"], "type", "error")["output"].as_str().unwrap();
+        assert!(error.starts_with("Exit code 2\nls: cannot access '/nonexistent-"), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn a_copilot_session_gives_its_own_run_and_its_sub_agents() {
+    let repo = Sandbox::empty();
+    repo.penta(&["library", "import", &data("hosts/copilot/foreground/transcripts")]).ok();
+    assert_parent_and_child(&repo);
+    let error = |id: &str| repo.json(&["library", "show", id])["timeline"].to_string();
+    let runs = repo.json(&["library", "list"]);
+    assert!(items(&runs).all(|run| !error(run["id"].as_str().unwrap()).contains("MARK_")));
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn an_opencode_database_gives_a_run_for_each_session() {
+    let repo = Sandbox::empty();
+    let dump = data("hosts/opencode/foreground/transcripts/opencode.sql");
+    let dump = std::fs::read_to_string(dump).unwrap();
+    let dump = dump.replace("/home/dev/project", repo.dir.to_str().unwrap());
+    let db = super::opencode::create(&repo);
+    db.execute_batch(&format!("PRAGMA foreign_keys = off; {dump}")).unwrap();
+    repo.penta(&["library", "import"]).ok();
+    assert_parent_and_child(&repo);
+}

@@ -28,7 +28,7 @@ fn code_of(text: &str) -> String {
 fn only_the_hosts_folder_names_a_host() {
     // `Cursor` and `cursor` also have their usual meanings, so only the host's spellings count.
     let host = Regex::new(
-        r#"(?i:claude|codex|hermes|prime.?agent)|\.(prime|pi)/|\.cursor(/|rules)|"(cursor|pi)"|cursor_version|CURSOR"#,
+        r#"(?i:claude|codex|copilot|hermes|opencode|prime.?agent)|\.(prime|pi)/|\.cursor(/|rules)|"(cursor|pi)"|cursor_version|CURSOR"#,
     )
     .unwrap();
     let mut found = Vec::new();

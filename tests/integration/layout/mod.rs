@@ -129,8 +129,8 @@ fn wrapped_crates_are_used_only_by_their_modules() {
         ("gray_matter", &["base/document"]),
         ("rmcp", &["mcp"]),
         ("tokio", &["mcp"]),
-        // One host keeps its history in SQLite.
-        ("rusqlite", &["store/cache", "hosts/hermes"]),
+        // Two hosts keep their history in SQLite.
+        ("rusqlite", &["store/cache", "hosts/hermes", "hosts/opencode"]),
     ];
     for (file, text) in files() {
         for (name, homes) in homes {

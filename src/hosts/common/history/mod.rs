@@ -3,15 +3,18 @@
 //! A host's [`History`] goes through its files with a [`Search`], which asks [`Owners`] whether
 //! each transcript was recorded in this repository.
 
+mod lines;
 mod owner;
 mod search;
 
 use std::path::{Path, PathBuf};
 
+pub use lines::Lines;
 pub use owner::{Owner, Owners, RecordedAt};
 pub use search::{Search, Searched, Source, find_in_first_rows};
 
 use super::transcript::Format;
+use super::transcript::input::Input;
 use crate::base::Result;
 use crate::base::trace::Run;
 
@@ -27,6 +30,16 @@ pub trait History: Sync {
 
     /// Returns a reader of the host's transcripts, or `None` if the host writes another's format.
     fn format(&self) -> Option<Box<dyn Format>>;
+
+    /// Opens the transcript of the run that has an id, if the host keeps it in a database.
+    fn open_from_database(&self, _id: &str) -> Option<Result<Input<'static>>> {
+        None
+    }
+
+    /// Tells whether a session and all its sub-agents always share one transcript.
+    fn keeps_sub_agents_in_one_transcript(&self) -> bool {
+        false
+    }
 
     /// Returns the folder that holds the sub-agents of a session's file, if such a folder exists.
     fn sub_agents_beside(&self, _session: &Path) -> Option<PathBuf> {

@@ -20,8 +20,12 @@ pub use tool_call::{Script, ToolCall, text_in, text_in_encoded};
 use crate::base::trace::AgentId;
 
 /// Translates one host's hook payloads into events, and penta's replies into that host's JSON.
-/// Every payload names its event under the key `hook_event_name`.
 pub trait Hooks: Sync {
+    /// Returns the name of the event that a payload reports.
+    fn event_name<'p>(&self, payload: &'p Value) -> Option<&'p str> {
+        payload["hook_event_name"].as_str()
+    }
+
     /// Translates a payload into events. A payload that penta has no use for gives no events.
     fn events(&self, payload: &Value) -> serde_json::Result<Vec<Event>>;
 

@@ -25,6 +25,15 @@ impl ToolOutput {
         Self { output, error: failed.then_some(ErrorKind::Tool) }
     }
 
+    /// Makes the result of a shell command, for a host that calls it a success whatever its exit
+    /// code was.
+    pub fn of_command(output: &str, exit_code: i64) -> Self {
+        match exit_code {
+            0 => Self::new(output.to_owned(), false),
+            code => Self::new(format!("Exit code {code}\n{output}").trim_end().to_owned(), true),
+        }
+    }
+
     /// Decides from an output's own text whether the call failed.
     pub fn judged(output: String) -> Self {
         match leading_object(&output) {

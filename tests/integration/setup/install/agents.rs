@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::leaves_no_trace;
 use crate::support::sandbox::{self, PENTA, Sandbox};
 
-const HOSTS: [&str; 5] = ["claude-code", "codex", "cursor", "hermes", "prime-agent"];
+const HOSTS: [&str; 7] =
+    ["claude-code", "codex", "cursor", "copilot", "opencode", "hermes", "prime-agent"];
 const COPY: &str = ".agents/skills/gepa/SKILL.md";
 const PLUGIN: &str = "../home/.hermes/plugins/penta/__init__.py";
 
@@ -77,6 +78,7 @@ fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
         (&claude["PreToolUse"][1]["hooks"][0], ""),
         (&cursor["beforeShellExecution"][0], "{}\n"),
         (&cursor["stop"][0], "{}\n"),
+        (&hooks(&repo, ".github/hooks/penta.json")["PreToolUse"][0], ""),
     ] {
         let mut shell = repo.command("/bin/sh", &["-c", handler["command"].as_str().unwrap()]);
         let output = sandbox::run(shell.env("PATH", repo.home()), "{}").ok();
@@ -103,9 +105,9 @@ fn files_that_hosts_share_are_removed_with_the_last_host() {
     leaves_no_trace(&repo, || {
         for_each_host(&repo, "install", &HOSTS);
         assert_eq!(repo.read("AGENTS.md").matches("## penta").count(), 1);
-        for_each_host(&repo, "uninstall", &HOSTS[..4]);
+        for_each_host(&repo, "uninstall", &HOSTS[..6]);
         assert!(repo.read("AGENTS.md").contains("penta search") && repo.path(COPY).exists());
-        for_each_host(&repo, "uninstall", &HOSTS[4..]);
+        for_each_host(&repo, "uninstall", &HOSTS[6..]);
     });
 }
 
@@ -161,10 +163,10 @@ fn a_teammate_can_uninstall_what_was_committed() {
     let repo = Sandbox::new();
     repo.write(".claude/settings.json", "{\n\t\"model\": \"opus\"\n}");
     repo.commit("Settings");
-    for_each_host(&repo, "install", &HOSTS[..3]);
+    for_each_host(&repo, "install", &HOSTS[..5]);
     repo.commit("Install");
     let clone = repo.clone_as("clone", &[]);
-    for_each_host(&clone, "uninstall", &HOSTS[..3]);
+    for_each_host(&clone, "uninstall", &HOSTS[..5]);
     clone.commit("Uninstall");
     assert_eq!(clone.git(&["diff", "HEAD~2"]), "");
 }
@@ -174,13 +176,13 @@ fn the_users_files_stay_while_another_repository_uses_them() {
     let repo = Sandbox::new();
     let other = repo.clone_as("other", &[]);
     leaves_no_trace(&repo, || {
-        for_each_host(&repo, "install", &HOSTS[3..]);
-        for_each_host(&other, "install", &HOSTS[3..]);
-        for_each_host(&repo, "uninstall", &HOSTS[3..]);
+        for_each_host(&repo, "install", &HOSTS[5..]);
+        for_each_host(&other, "install", &HOSTS[5..]);
+        for_each_host(&repo, "uninstall", &HOSTS[5..]);
         assert!(repo.path(PLUGIN).exists());
         assert!(repo.read("../home/.prime/agent/settings.json").contains("mcpServers"));
         repo.write("../home/.hermes/plugins/penta/__pycache__/__init__.cpython-313.pyc", "");
-        for_each_host(&other, "uninstall", &HOSTS[3..]);
+        for_each_host(&other, "uninstall", &HOSTS[5..]);
     });
 }
 
