@@ -90,6 +90,9 @@ fn render(page: &mut Page, plan: &Plan) {
             page.verbatim(CYAN, format_args!("    {line}"));
         }
     }
+    for warning in &plan.warnings {
+        page.blank().problem("warning", YELLOW, warning);
+    }
     for note in &plan.notes {
         page.blank().line(note);
     }

@@ -1,21 +1,31 @@
-//! Writes the starting files of a project for `penta init`. It can be repeated, overwrites nothing
-//! and commits nothing.
-
-use std::collections::BTreeSet;
-use std::path::Path;
+//! Writes the starting files of a project for `penta init`. It can be repeated, commits nothing, and
+//! overwrites nothing that a person has written.
+//!
+//! A module gets all its starting files if it is named, on the command line or in the settings.
+//! Otherwise it works from what is built in, and its files appear when they are first used.
 
 use clap::ValueEnum;
 use serde::Serialize;
 
+use super::install::{self, HOOK, renewal};
+use super::{needed, sharing};
 use crate::base::document::{Document, to_fields};
-use crate::base::{Error, Result, files, text};
-use crate::knowledge::memory;
-use crate::knowledge::skill::{BUNDLED, Skills};
-use crate::knowledge::wiki;
+use crate::base::{Context, Error, Result, files};
+use crate::knowledge::skill::{BUNDLED, Bundled, Skills};
+use crate::knowledge::{memory, wiki};
 use crate::quality::gate;
-use crate::setup::install::{self, HOOK};
 use crate::store::config::{self, Module};
 use crate::store::project::Project;
+
+const HOOK_SCRIPT: &str = include_str!("../../templates/pre-commit");
+/// The attributes that keep git from checking the hook out with CRLF, with which it cannot run.
+const HOOK_ATTRIBUTES: (&str, &str) = (".githooks/.gitattributes", "pre-commit text eol=lf\n");
+/// The folders in which people write files by hand, with the module of each.
+const FOLDERS: [(&str, Module); 3] = [
+    (memory::FOLDER, Module::Memory),
+    (wiki::FOLDER, Module::Wiki),
+    (gate::ROLES_FOLDER, Module::Gate),
+];
 
 /// The files that `penta init` wrote or left alone, and what the user should do next.
 #[derive(Debug, Default, Serialize)]
@@ -34,27 +44,31 @@ pub struct NextStep {
     pub command: String,
 }
 
-/// The path and text of a starting file.
-type Starter = (String, String);
+/// What `penta init` is asked to do.
+#[derive(Default)]
+pub struct Request<'a> {
+    /// The modules to set up in full. If there are none, the settings decide.
+    pub only: &'a [Module],
+    /// Whether the unedited skills and hook of an earlier version are replaced.
+    pub update: bool,
+    /// Whether new skills are left to the install of a host, which knows the folder that it loads.
+    pub leaves_skills_to_hosts: bool,
+}
 
-/// Sets up the modules in `only`. If the list is empty, it sets up the modules that the settings
-/// turn on.
-pub fn init(project: &Project, only: &[Module]) -> Result<Initialised> {
-    let mut settings = Document::parse(config::PATH, config::TEMPLATE)?;
-    if !only.is_empty() {
-        settings = with_modules(&settings, only)?;
-    }
-    let mut starters = vec![
-        (config::PATH.into(), settings.text().into()),
-        (HOOK.into(), include_str!("../../templates/pre-commit").into()),
-    ];
-    for &module in Module::value_variants() {
-        if only.contains(&module) || (only.is_empty() && project.config.is_on(module)) {
-            starters.extend(starters_of(project, module)?);
-        }
-    }
-    let mut report = write_missing(project, starters)?;
-    if only.iter().any(|&module| !project.config.is_on(module)) {
+/// The starting files that are to be written. Every path is checked before any is written, so that
+/// an unusable path leaves nothing half done.
+#[derive(Default)]
+pub struct Starters {
+    pub report: Initialised,
+    /// The path and text of each file that the report calls created or changed.
+    texts: Vec<(String, String)>,
+    folders: Vec<&'static str>,
+}
+
+/// Sets up a project.
+pub fn init(project: &Project, request: &Request<'_>) -> Result<Initialised> {
+    let mut report = Starters::plan(project, request)?.write_and_advise(project)?;
+    if request.only.iter().any(|&module| !project.config.is_on(module)) {
         let warning = Error::new(
             "a module that you named is off in the existing settings, which were not changed",
         );
@@ -70,7 +84,10 @@ pub fn init(project: &Project, only: &[Module]) -> Result<Initialised> {
 
 /// Sets up one module, and turns it on if the settings have it off.
 pub fn init_module(project: &Project, module: Module) -> Result<Initialised> {
-    let mut report = write_missing(project, starters_of(project, module)?)?;
+    let mut starters = Starters::default();
+    starters.add_files_of(project, module)?;
+    starters.add_skills(project, skills_of(&[module]))?;
+    let mut report = starters.write_and_advise(project)?;
     if !project.config.is_on(module)
         && let Some(settings) = Document::read(&project.files()?, config::PATH)?
     {
@@ -87,68 +104,171 @@ pub fn init_module(project: &Project, module: Module) -> Result<Initialised> {
     Ok(report)
 }
 
+/// Writes the missing skills of a module that has just come into use, and returns their paths. A
+/// project that is not set up, or has the module off, gets none.
+pub fn start_using(project: &Project, module: Module) -> Result<Vec<String>> {
+    let mut starters = Starters::default();
+    if project.config.is_on(module) && project.files()?.exists(config::PATH)? {
+        starters.add_skills(project, skills_of(&[module]))?;
+        starters.write(project)?;
+    }
+    Ok(starters.report.created)
+}
+
+/// Lists the files that `penta init --update` would bring up to date.
+pub fn outdated_files(project: &Project) -> Result<Vec<String>> {
+    let mut starters = Starters::default();
+    starters.renew(project)?;
+    Ok(starters.report.changed)
+}
+
 fn with_modules(settings: &Document, modules: &[Module]) -> Result<Document> {
     settings.with_keys(&to_fields(&serde_json::json!({ "modules": modules }))?)
 }
 
-fn starters_of(project: &Project, module: Module) -> Result<Vec<Starter>> {
-    let plain = |(path, text): (&str, &str)| (path.to_owned(), text.to_owned());
-    let files = project.files()?;
-    let mut starters = match module {
-        Module::Memory => vec![
-            plain((memory::PROJECT_MEMORY, include_str!("../../templates/project-memory.md"))),
-            plain(memory::IGNORE_FILE),
-        ],
-        // A wiki that people have already started gets no starting pages.
-        Module::Wiki if wiki::has_own_pages(&files)? => Vec::new(),
-        Module::Wiki => {
-            wiki::STARTERS.map(|(path, it, title)| (path.into(), it.with_title(title))).into()
-        }
-        Module::Gepa => {
-            vec![plain((".gepa/README.md", include_str!("../../templates/gepa-readme.md")))]
-        }
-        Module::Gate => [plain(gate::ALLOWLIST)].into_iter().chain(gate::starters()).collect(),
-        Module::Library | Module::Cluster => Vec::new(),
-    };
-    let skills = Skills::find(&files, &project.config)?;
-    for skill in BUNDLED.iter().filter(|skill| skill.module == module) {
-        let path = project.or_warn(skills.named_or_new(skill.name));
-        starters.extend(path.map(|path| (path, skill.text.into())));
-    }
-    Ok(starters)
+fn skills_of(modules: &[Module]) -> Vec<&'static Bundled> {
+    BUNDLED.iter().filter(|skill| modules.contains(&skill.module)).collect()
 }
 
-fn write_missing(project: &Project, starters: Vec<Starter>) -> Result<Initialised> {
-    let repo = &project.repo;
-    let existing = project.files()?;
-    let mut report = Initialised::default();
-    let mut missing = Vec::new();
-    // Every path is checked before any is written, so that an unusable path leaves nothing half
-    // done.
-    for (path, text) in starters {
-        if existing.exists(&path)? { report.kept.push(path) } else { missing.push((path, text)) }
-    }
-    for (path, text) in missing {
-        repo.write_file(&path, &text)?;
-        if path == HOOK {
-            files::make_executable(&repo.file(&path)?)?;
+impl Starters {
+    /// Works out what `penta init` would write, and changes nothing.
+    pub fn plan(project: &Project, request: &Request<'_>) -> Result<Self> {
+        let Request { only, update, leaves_skills_to_hosts } = *request;
+        let config = &project.config;
+        let mut starters = Self::default();
+        let mut settings = Document::parse(config::PATH, config::TEMPLATE)?;
+        if !only.is_empty() {
+            settings = with_modules(&settings, only)?;
         }
-        report.created.push(path);
+        starters.add(project, config::PATH, settings.text())?;
+        starters.add_hook(project)?;
+        for &module in Module::value_variants() {
+            if only.contains(&module) || (only.is_empty() && config.names(module)) {
+                starters.add_files_of(project, module)?;
+            }
+        }
+        if !only.is_empty() {
+            starters.add_skills(project, skills_of(only))?;
+        } else if !leaves_skills_to_hosts {
+            starters.add_skills(project, needed::skills(&project.files()?, config))?;
+            let folders = FOLDERS.into_iter().filter(|(_, module)| config.is_on(*module));
+            starters.folders.extend(folders.map(|(folder, _)| folder));
+        }
+        if update {
+            starters.renew(project)?;
+        }
+        Ok(starters)
     }
-    // A host's folder holds more than skills, so the suggested `git add` names only its skills
-    // folder.
-    let skills = project.config.skills.folders();
-    let top = |path: &String| {
-        let of_skills =
-            skills.iter().copied().find(|it| !it.is_empty() && Path::new(path).starts_with(it));
-        text::shell_word(of_skills.or(path.split('/').next()).unwrap_or_default())
-    };
-    let folders = Vec::from_iter(report.created.iter().map(top).collect::<BTreeSet<_>>()).join(" ");
-    if !folders.is_empty() {
-        let command = format!("git add {folders} && git commit -m 'Set up penta'");
-        report.step("From the repository's root, commit the new files", &command);
+
+    pub fn paths(&self) -> Vec<String> {
+        self.texts.iter().map(|(path, _)| path.clone()).collect()
     }
-    Ok(report)
+
+    pub fn write(&self, project: &Project) -> Result<()> {
+        let repo = &project.repo;
+        for (path, text) in &self.texts {
+            repo.write_file(path, text)?;
+            if path == HOOK {
+                files::make_executable(&repo.file(path)?)?;
+            }
+        }
+        let folders = self.folders.iter().filter_map(|folder| repo.file(folder).ok());
+        for folder in folders.filter(|folder| !folder.exists()) {
+            std::fs::create_dir_all(&folder)
+                .could_not(format_args!("make {}", folder.display()))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the files, and says how to commit them and which of them git ignores.
+    fn write_and_advise(mut self, project: &Project) -> Result<Initialised> {
+        let commit = sharing::commit_command(&project.repo, &self.paths());
+        self.write(project)?;
+        for warning in sharing::ignored_warnings(&project.repo, &self.paths()) {
+            project.warn(warning);
+        }
+        if let Some(command) = commit {
+            self.report.step("From the repository's root, commit the new files", &command);
+        }
+        Ok(self.report)
+    }
+
+    /// Plans to create a file unless it exists. The path is reported with its symlinks followed,
+    /// as git knows it.
+    fn add(&mut self, project: &Project, path: &str, text: &str) -> Result<()> {
+        let files = project.files()?;
+        let path = files.resolve(path)?;
+        if files.exists(&path)? {
+            self.report.kept.push(path);
+        } else {
+            install::require_folders(&project.repo, &project.repo.file(&path)?)?;
+            self.report.created.push(path.clone());
+            self.texts.push((path, text.to_owned()));
+        }
+        Ok(())
+    }
+
+    fn add_hook(&mut self, project: &Project) -> Result<()> {
+        // The project's hooks may be a symlink to a folder that other repositories share.
+        let Some(present) = project.or_warn(project.files()?.read(HOOK)) else { return Ok(()) };
+        self.add(project, HOOK, &renewal::stamped(HOOK, HOOK_SCRIPT))?;
+        if present.is_none_or(|script| String::from_utf8_lossy(&script).contains("penta")) {
+            let (path, text) = HOOK_ATTRIBUTES;
+            self.add(project, path, text)?;
+        }
+        Ok(())
+    }
+
+    fn add_files_of(&mut self, project: &Project, module: Module) -> Result<()> {
+        let plain = |(path, text): (&str, &str)| (path.to_owned(), text.to_owned());
+        let starters: Vec<(String, String)> = match module {
+            Module::Memory => vec![
+                plain((memory::PROJECT_MEMORY, include_str!("../../templates/project-memory.md"))),
+                plain(memory::IGNORE_FILE),
+            ],
+            // A wiki that people have already started gets no starting pages.
+            Module::Wiki if wiki::has_own_pages(&project.files()?)? => Vec::new(),
+            Module::Wiki => {
+                wiki::STARTERS.map(|(path, it, title)| (path.into(), it.with_title(title))).into()
+            }
+            Module::Gepa => {
+                vec![plain((".gepa/README.md", include_str!("../../templates/gepa-readme.md")))]
+            }
+            Module::Gate => [plain(gate::ALLOWLIST)].into_iter().chain(gate::starters()).collect(),
+            Module::Library | Module::Cluster => Vec::new(),
+        };
+        starters.iter().try_for_each(|(path, text)| self.add(project, path, text))
+    }
+
+    fn add_skills(&mut self, project: &Project, wanted: Vec<&Bundled>) -> Result<()> {
+        let files = project.files()?;
+        let skills = Skills::find(&files, &project.config)?;
+        for skill in wanted {
+            let added = skills
+                .named_or_new(skill.name)
+                .and_then(|path| self.add(project, &path, &renewal::stamped(&path, skill.text)));
+            project.or_warn(added);
+        }
+        Ok(())
+    }
+
+    /// Plans to replace the hook and the bundled skills that an earlier version wrote, unless they
+    /// have been edited. That includes a skill which the project would not be given today.
+    fn renew(&mut self, project: &Project) -> Result<()> {
+        let files = project.files()?;
+        let skills = Skills::find(&files, &project.config)?.paths;
+        let with_text = |path: String| Some((Bundled::at(&path)?.text, path));
+        let hook = files.resolve(HOOK).ok().map(|path| (HOOK_SCRIPT, path));
+        for (text, path) in skills.into_iter().filter_map(with_text).chain(hook) {
+            let file = project.repo.root().join(&path);
+            if let Some(new) = renewal::renewed(&file, text)? {
+                self.report.kept.retain(|kept| *kept != path);
+                self.report.changed.push(path.clone());
+                self.texts.push((path, new));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Initialised {

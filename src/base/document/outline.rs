@@ -13,6 +13,8 @@ pub struct Link {
     pub target: String,
     /// Whether the link is written as `[[target]]`.
     pub is_wikilink: bool,
+    /// Whether the link comes right after a name or a bracket, as an index does in `rows[i](x)`.
+    pub follows_a_name: bool,
     /// The link's byte range in the document's text.
     pub span: Range<usize>,
 }
@@ -27,7 +29,7 @@ pub(super) struct Outline {
 }
 
 impl Document {
-    /// Lists the links in the body. A link that is only shown inside code does not count.
+    /// Lists the links in the body. A link inside code, a formula or a comment does not count.
     pub fn links(&self) -> &[Link] {
         // Many files have no links, and searching for these signs is far quicker than parsing.
         let may_link = ["](", "]:", "[["].iter().any(|sign| self.body().contains(sign));
@@ -36,9 +38,7 @@ impl Document {
 
     /// Tells whether a byte of the document's text is inside a code block or a code span.
     pub fn is_in_code(&self, offset: usize) -> bool {
-        let code = &self.outline().code;
-        let next = code.get(code.partition_point(|span| span.end <= offset));
-        next.is_some_and(|span| span.contains(&offset))
+        self.outline().is_in_code(offset)
     }
 
     /// Lists the text of the body's code blocks and code spans, with their backticks.
@@ -71,11 +71,46 @@ impl Outline {
                     Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
                 ) if link_type != LinkType::Email => {
                     let is_wikilink = matches!(link_type, LinkType::WikiLink { .. });
-                    outline.links.push(Link { target: dest_url.into_string(), is_wikilink, span });
+                    let follows_a_name = body[..span.start - start]
+                        .ends_with(|c: char| c.is_ascii_alphanumeric() || c == ']')
+                        && body[span.start - start..].starts_with('[');
+                    let target = dest_url.into_string();
+                    outline.links.push(Link { target, is_wikilink, follows_a_name, span });
                 }
                 _ => {}
             }
         }
+        if !outline.links.is_empty() {
+            let unlinked = [formulas(body), outline.obsidian_comments(body, start)].concat();
+            let is_unlinked = |at: usize| unlinked.iter().any(|span| span.contains(&(at - start)));
+            outline.links.retain(|link| !is_unlinked(link.span.start));
+        }
         outline
     }
+
+    fn is_in_code(&self, offset: usize) -> bool {
+        let next = self.code.get(self.code.partition_point(|span| span.end <= offset));
+        next.is_some_and(|span| span.contains(&offset))
+    }
+
+    /// Lists the ranges of a body that lie between two `%%`, which is a comment in Obsidian.
+    fn obsidian_comments(&self, body: &str, start: usize) -> Vec<Range<usize>> {
+        let marks = body.match_indices("%%").map(|(at, _)| at);
+        let marks: Vec<_> = marks.filter(|at| !self.is_in_code(start + at)).collect();
+        marks.chunks_exact(2).map(|pair| pair[0]..pair[1]).collect()
+    }
+}
+
+/// Lists the ranges of a body that are formulas. They are found in a pass of their own, since a
+/// price or a shell variable would otherwise change what counts as code.
+fn formulas(body: &str) -> Vec<Range<usize>> {
+    if !body.contains('$') {
+        return Vec::new();
+    }
+    let events = Parser::new_ext(body, Options::ENABLE_MATH).into_offset_iter();
+    let is_formula = |event: &Event<'_>| match event {
+        Event::InlineMath(formula) => !formula.contains('`'),
+        other => matches!(other, Event::DisplayMath(_)),
+    };
+    events.filter(|(event, _)| is_formula(event)).map(|(_, span)| span).collect()
 }

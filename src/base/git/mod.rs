@@ -15,6 +15,7 @@ mod commit;
 mod default_branch;
 mod encoder;
 mod identify;
+mod ignored;
 mod location;
 mod log;
 mod nested;
@@ -28,10 +29,12 @@ mod search;
 mod snapshot;
 mod stamps;
 mod substitutes;
+mod symlinks;
 mod version;
 mod worktree;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use checkout::Checkout;
@@ -39,6 +42,7 @@ pub use command::LOCATION_VARIABLES;
 pub use commit::{Commit, Merge};
 pub use encoder::{EncodedObject, Encoder};
 pub use identify::RemoteAddress;
+pub use ignored::Ignored;
 pub use location::Location;
 pub use log::LogEntry;
 pub use objects::{Change, Entry, Folder, Mode, Oid};
@@ -64,6 +68,8 @@ pub struct Repo {
     /// The git process that looks up refs. The first lookup starts it.
     ref_reader: RefCell<Option<RefReader>>,
     identities: RefCell<RecentIdentities>,
+    /// The paths that the index has as symlinks. They are read only if a file may be such a link.
+    indexed_symlinks: OnceCell<BTreeSet<String>>,
 }
 
 impl Repo {
@@ -91,6 +97,7 @@ impl Repo {
             objects: Objects::open(&substitutes::object_folder(objects)?, format)?,
             ref_reader: RefCell::default(),
             identities: RefCell::default(),
+            indexed_symlinks: OnceCell::new(),
         })
     }
 
@@ -103,6 +110,7 @@ impl Repo {
             objects: self.objects.reopen()?,
             ref_reader: RefCell::default(),
             identities: RefCell::default(),
+            indexed_symlinks: OnceCell::new(),
         })
     }
 

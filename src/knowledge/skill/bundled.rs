@@ -7,29 +7,39 @@ pub struct Bundled {
     pub name: &'static str,
     pub module: Module,
     pub text: &'static str,
+    /// Whether a host's hooks do what the skill describes, so that only other agents need it.
+    pub is_done_by_hooks: bool,
 }
 
 macro_rules! bundled {
-    ($($name:literal: $module:ident),*) => {
+    ($($name:literal: $module:ident, is_done_by_hooks: $is_done_by_hooks:literal);*) => {
         [$(Bundled {
             name: $name,
             module: Module::$module,
             text: include_str!(concat!("../../../skills/", $name, "/SKILL.md")),
+            is_done_by_hooks: $is_done_by_hooks,
         }),*]
     };
 }
 
 pub const BUNDLED: [Bundled; 7] = bundled! {
-    "sub-agent-archiver": Library,
-    "liquid-cluster": Cluster,
-    "memory-system": Memory,
-    "memory-inheritance": Memory,
-    "wiki-knowledge": Wiki,
-    "gepa": Gepa,
-    "quality-gate": Gate
+    "sub-agent-archiver": Library, is_done_by_hooks: true;
+    "liquid-cluster": Cluster, is_done_by_hooks: false;
+    "memory-system": Memory, is_done_by_hooks: false;
+    "memory-inheritance": Memory, is_done_by_hooks: true;
+    "wiki-knowledge": Wiki, is_done_by_hooks: false;
+    "gepa": Gepa, is_done_by_hooks: false;
+    "quality-gate": Gate, is_done_by_hooks: false
 };
 
 /// Tells whether the skill at `path` has the name of a skill that comes with penta.
 pub fn is_bundled(path: &str) -> bool {
-    BUNDLED.iter().any(|skill| skill.name == super::name_of(path))
+    Bundled::at(path).is_some()
+}
+
+impl Bundled {
+    /// Finds the bundled skill that has the name of the skill at `path`.
+    pub fn at(path: &str) -> Option<&'static Self> {
+        BUNDLED.iter().find(|skill| skill.name == super::name_of(path))
+    }
 }

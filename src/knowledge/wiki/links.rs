@@ -1,10 +1,12 @@
 //! Resolves Markdown links and wikilinks to the files that they name.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::lookalike::is_lookalike;
+use super::vault;
 use crate::base::document::{Document, Link};
 use crate::base::git::Snapshot;
 use crate::base::trace::lenient::to_list;
@@ -23,18 +25,21 @@ pub enum Target {
 }
 
 /// Resolves links. A wikilink names a file in the wiki or in memory by the end of its path, in any
-/// letter case, or by one of the `aliases` in its front matter.
+/// letter case, or by one of the `aliases` in its front matter. In an Obsidian vault, any link may
+/// name any of the vault's files by the end of its path.
 pub struct Links<'a> {
     files: &'a Snapshot<'a>,
     names: OnceCell<HashMap<String, String>>,
     /// The path of each page by its aliases. It is built only when a wikilink matches no file's
     /// name, since building it reads every page.
     aliases: OnceCell<HashMap<String, String>>,
+    /// The names of the files in each vault that a link has been looked up in.
+    vaults: RefCell<HashMap<String, HashMap<String, String>>>,
 }
 
 impl<'a> Links<'a> {
     pub fn new(files: &'a Snapshot<'a>) -> Self {
-        Self { files, names: OnceCell::new(), aliases: OnceCell::new() }
+        Self { files, names: OnceCell::new(), aliases: OnceCell::new(), vaults: RefCell::default() }
     }
 
     /// Resolves a link that is written in the file at the path `from`.
@@ -45,9 +50,7 @@ impl<'a> Links<'a> {
             Some((name, heading)) => (name, Some(heading)),
             None => (whole, None),
         };
-        // `^id` marks a block, which has no heading.
-        let heading =
-            heading.filter(|it| !it.is_empty() && !it.starts_with('^')).map(text::unescape);
+        let heading = heading.map(text::unescape).filter(|it| names_a_heading(it));
         let name =
             name.split(if link.is_wikilink { '^' } else { '?' }).next().unwrap_or(name).trim();
         let is_url = name.split('/').next().is_some_and(|it| it.contains(':'));
@@ -65,7 +68,20 @@ impl<'a> Links<'a> {
                 .beside(from, &text::unescape(name))
                 .map_or(Some(Target::Elsewhere), |path| path.map(file)),
         };
-        found.unwrap_or_else(|| Target::Missing(name.to_owned()))
+        match found.or_else(|| self.in_vault(from, &text::unescape(name)).map(file)) {
+            Some(target) => target,
+            None if is_lookalike(link) => Target::Elsewhere,
+            None => Target::Missing(name.to_owned()),
+        }
+    }
+
+    /// Finds a file by the end of its path, in the Obsidian vault that holds the file `from`.
+    fn in_vault(&self, from: &str, name: &str) -> Option<String> {
+        let vault = vault::around(self.files, from)?;
+        let mut vaults = self.vaults.borrow_mut();
+        let names = (vaults.entry(vault.to_owned()))
+            .or_insert_with(|| by_name([vault::paths(self.files, vault)]));
+        names.get(&normalize(name)).cloned()
     }
 
     /// Returns the path of the file that the wikilink `[[name]]` means.
@@ -88,23 +104,11 @@ impl<'a> Links<'a> {
         Ok(None)
     }
 
-    /// Maps every name by which a wikilink can mean a file to that file's path. If two files share
-    /// a name, the wiki's file wins over memory's, and then the file in fewer folders.
+    /// Maps every name by which a wikilink can mean a file of the wiki or of memory to its path.
     fn all_names(&self) -> HashMap<String, String> {
-        let mut names = HashMap::new();
-        for folder in [super::FOLDER, memory::FOLDER] {
-            // A folder that cannot be listed is reported by the code that reads its files.
-            let mut paths = self.files.list_through(folder).unwrap_or_default();
-            paths.sort_by_key(|path| path.matches('/').count());
-            for path in paths {
-                let name = normalize(&path);
-                let starts = name.match_indices('/').map(|(at, _)| at + 1).chain([0]);
-                for start in starts {
-                    names.entry(name[start..].to_owned()).or_insert_with(|| path.clone());
-                }
-            }
-        }
-        names
+        // A folder that cannot be listed is reported by the code that reads its files.
+        let list = |folder| self.files.list_through(folder).unwrap_or_default();
+        by_name([super::FOLDER, memory::FOLDER].map(list))
     }
 
     fn all_aliases(&self) -> HashMap<String, String> {
@@ -137,13 +141,37 @@ impl Target {
     }
 }
 
+/// Maps each end of each path to the whole path. If two files share a name, the file of the earlier
+/// list wins, and then the file in fewer folders.
+fn by_name(lists: impl IntoIterator<Item = Vec<String>>) -> HashMap<String, String> {
+    let mut names = HashMap::new();
+    for mut paths in lists {
+        paths.sort_by_key(|path| path.matches('/').count());
+        for path in paths {
+            let name = normalize(&path);
+            for start in name.match_indices('/').map(|(at, _)| at + 1).chain([0]) {
+                names.entry(name[start..].to_owned()).or_insert_with(|| path.clone());
+            }
+        }
+    }
+    names
+}
+
+/// Tells whether a link's `#anchor` has to be a heading. It may also mean Obsidian's block `^id`, a
+/// browser's `top` or `:~:text`, or a forge's line `L12`.
+fn names_a_heading(anchor: &str) -> bool {
+    let is_line = anchor.strip_prefix('L').is_some_and(|it| it.starts_with(char::is_numeric));
+    !(["", "top"].contains(&anchor) || anchor.contains('^') || anchor.starts_with(":~:") || is_line)
+}
+
 /// Lists a page's links, including the wikilinks in its front matter.
 pub(super) fn all_in(page: &Document) -> Vec<Link> {
     let front = &page.text()[..page.text().len() - page.body().len()];
     let in_front = front.match_indices("[[").filter_map(|(at, _)| {
         let (inside, _) = front[at + 2..].lines().next()?.split_once("]]")?;
         let target = inside.split('|').next().filter(|it| !it.contains(['[', ']', '"']))?;
-        Some(Link { target: target.into(), is_wikilink: true, span: at..at + inside.len() + 4 })
+        let span = at..at + inside.len() + 4;
+        Some(Link { target: target.into(), is_wikilink: true, follows_a_name: false, span })
     });
     in_front.chain(page.links().iter().cloned()).collect()
 }

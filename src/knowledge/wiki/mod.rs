@@ -1,12 +1,14 @@
 //! Reads and writes the stable knowledge in `wiki/`, for people and agents. Git keeps its history.
 //!
-//! [`pages`] lists and shows pages, [`mod@new`] starts a page, [`links`] resolves links, and
-//! [`mod@lint`] finds what is wrong.
+//! [`pages`] lists and shows pages, [`mod@new`] starts a page, [`links`] resolves links with
+//! the help of [`vault`] and [`lookalike`], and [`mod@lint`] finds what is wrong.
 
 mod links;
 mod lint;
+mod lookalike;
 mod new;
 mod pages;
+mod vault;
 
 pub use links::Links;
 pub use lint::{lint, lint_in, rule};

@@ -41,6 +41,8 @@ pub struct Created {
     pub path: String,
     /// The path of the wiki's index, if the new page was added to its list.
     pub linked_from: Option<&'static str>,
+    /// Whether the index is new too, which it is with the wiki's first page.
+    pub created_index: bool,
 }
 
 impl Template {
@@ -83,7 +85,12 @@ pub fn new(project: &Project, name: &str, template: Template) -> Result<Created>
     }
     files.refuse_other_spelling(&path)?;
     let title = text::line(title, MAX_TITLE).replace('<', "&lt;");
+    let is_first_page = super::paths(&files)?.is_empty();
     project.repo.write_file(&path, &template.with_title(&title))?;
+    let created_index = is_first_page && path != INDEX;
+    if created_index {
+        project.repo.write_file(INDEX, "# Wiki\n")?;
+    }
 
     let link = path.split('/').skip(1).map(text::escape).collect::<Vec<_>>().join("/");
     let item = format!(
@@ -97,5 +104,5 @@ pub fn new(project: &Project, name: &str, template: Template) -> Result<Created>
         }
         None => Ok(None),
     };
-    Ok(Created { linked_from: project.or_warn(list()).flatten(), path })
+    Ok(Created { linked_from: project.or_warn(list()).flatten(), path, created_index })
 }

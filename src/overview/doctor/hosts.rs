@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::{Report, could_not_verify};
 use crate::base::{Error, Result, Severity, text};
 use crate::hosts::install::Trust;
-use crate::setup::install::{Installer, is_executable};
+use crate::setup::hosts_in_use::find_program;
+use crate::setup::install::Installer;
 use crate::store::hook_log;
 use crate::store::project::Project;
 
@@ -39,10 +40,7 @@ pub fn examine(report: &mut Report, project: &Project, installer: Installer) -> 
 /// Checks that `penta` on the PATH is this program, since hooks silently do nothing if they cannot
 /// find penta. `is_needed` says that some host is installed.
 pub fn examine_program(report: &mut Report, is_needed: bool) {
-    let name = format!("penta{}", std::env::consts::EXE_SUFFIX);
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let mut files = std::env::split_paths(&folders).map(|folder| folder.join(&name));
-    let found = files.find(|it| it.is_file() && is_executable(it));
+    let found = find_program("penta");
     let this = std::env::current_exe().ok();
     let folder_of = |file: &std::path::Path| Some(file.canonicalize().ok()?.parent()?.to_owned());
     let own = this.as_deref().and_then(folder_of).unwrap_or_default();
@@ -105,12 +103,16 @@ impl Host {
             );
             return Ok(());
         }
-        match &installer.outdated_files(project)?[..] {
+        let plan = installer.install(project)?;
+        match &plan.changed_files()[..] {
             [] => add(Severity::Fine, "installed", Error::new("it is installed")),
             files => {
                 let error = Error::new(format!("missing or out of date: {}", files.join(", ")));
                 add(Severity::Warning, "installed", error.hint(install));
             }
+        }
+        for limit in plan.warnings {
+            add(Severity::Note, "files", limit);
         }
         match trust {
             Trust::Given(how) => {

@@ -17,6 +17,7 @@ use crate::base::{Diagnostic, Error, Result, Severity, text};
 use crate::hosts::HookHost;
 use crate::knowledge::skill;
 use crate::learning::cluster;
+use crate::setup::init;
 use crate::setup::install::{Installer, unloaded_skills};
 use crate::store::config::{self, Module};
 use crate::store::hook_log::{self, Fault};
@@ -57,6 +58,7 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
     }
     if has_settings {
         privacy::examine_settings(&mut report, project);
+        report.examine_starters(project);
     }
     if let Err(error) = git::check_version() {
         report.add(Severity::Warning, "git", "git", error);
@@ -135,6 +137,17 @@ impl Report {
         }
         for error in errors {
             self.add(Severity::Warning, "hooks", "fault", error);
+        }
+    }
+
+    /// Reports the skills and the hook that an earlier version of `penta init` wrote.
+    fn examine_starters(&mut self, project: &Project) {
+        // Skills that cannot be listed are reported by the check that they are loaded.
+        let outdated = init::outdated_files(project).unwrap_or_default();
+        if !outdated.is_empty() {
+            let error = Error::new(format!("an earlier penta wrote {}", outdated.join(", ")))
+                .hint("run `penta init --update`, which keeps every file that you have edited");
+            self.add(Severity::Warning, "settings", "outdated", error);
         }
     }
 

@@ -4,9 +4,14 @@
 use std::path::Path;
 
 use super::plan::{Action, Plan};
-use crate::base::{Result, files, hash};
+use crate::base::{Result, files, hash, text};
 
-const LABEL: &str = "Written by `penta install`, which leaves this file alone once it is edited: ";
+/// The command that wrote a file. `penta uninstall` removes only what `penta install` wrote.
+#[derive(Clone, Copy)]
+pub enum Writer {
+    Init,
+    Install,
+}
 
 /// What is at a path where penta would install a file.
 #[derive(Debug, PartialEq, Eq)]
@@ -20,32 +25,50 @@ pub enum Found {
     Theirs,
 }
 
-/// Returns the text before and after the checksum on the last line of an installed file, which
-/// makes that line a comment in the file's language.
-fn comment(path: &Path) -> (String, &'static str) {
-    let (open, close) = match path.extension().and_then(|it| it.to_str()) {
-        Some("md") => ("\n<!--", " -->"),
-        Some("ts") => ("//", ""),
-        _ => ("#", ""),
-    };
-    (format!("{open} {LABEL}"), close)
+impl Writer {
+    /// Returns a file's text with its checksum as the last line.
+    pub fn with_checksum(self, path: &Path, text: &str) -> String {
+        let (open, close) = self.comment(path);
+        format!("{text}{open}{}{close}\n", hash::of(&[text]))
+    }
+
+    /// Returns the text before and after the checksum on a file's last line, which makes that line
+    /// a comment in the file's language.
+    fn comment(self, path: &Path) -> (String, &'static str) {
+        let (open, close) = match path.extension().and_then(|it| it.to_str()) {
+            Some("md") => ("\n<!--", " -->"),
+            Some("ts") => ("//", ""),
+            _ => ("#", ""),
+        };
+        let label = match self {
+            Self::Init => "`penta init`, and renewed by `penta init --update` until it is edited",
+            Self::Install => "`penta install`, which leaves this file alone once it is edited",
+        };
+        (format!("{open} Written by {label}: "), close)
+    }
 }
 
-fn with_checksum(path: &Path, text: &str) -> String {
-    let (open, close) = comment(path);
-    format!("{text}{open}{}{close}\n", hash::of(&[text]))
+/// Reads a file without a byte order mark and with LF line endings, since what git or an editor
+/// changes in those does not count as an edit.
+pub fn read_normalized(path: &Path) -> Result<Option<String>> {
+    let normalize =
+        |bytes: Vec<u8>| text::without_bom(&String::from_utf8_lossy(&bytes)).replace("\r\n", "\n");
+    Ok(files::read(path)?.map(normalize))
 }
 
 impl Found {
+    /// Finds out whether `penta install` wrote the file at `path`.
     pub fn at(path: &Path) -> Result<Self> {
+        Self::written_by(Writer::Install, path)
+    }
+
+    pub fn written_by(writer: Writer, path: &Path) -> Result<Self> {
         if path.is_symlink() {
             return Ok(Self::Theirs);
         }
-        let Some(bytes) = files::read(path)? else { return Ok(Self::Nothing) };
-        // Line endings that git converted on checkout do not count as an edit.
-        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
-        Ok(match text.split_once(&comment(path).0) {
-            Some((body, _)) if with_checksum(path, body) == text => Self::Ours(text),
+        let Some(text) = read_normalized(path)? else { return Ok(Self::Nothing) };
+        Ok(match text.split_once(&writer.comment(path).0) {
+            Some((body, _)) if writer.with_checksum(path, body) == text => Self::Ours(text),
             Some(_) => Self::Edited,
             None => Self::Theirs,
         })
@@ -58,7 +81,7 @@ impl Found {
 
     /// Plans to put `text` at `path`, unless the file there is the user's or has been edited.
     pub fn write(self, plan: &mut Plan, path: &Path, text: &str, executable: bool) {
-        let text = with_checksum(path, text);
+        let text = Writer::Install.with_checksum(path, text);
         match self {
             Self::Ours(old) if old == text && (!executable || is_executable(path)) => {
                 plan.keep(path, "it is up to date");

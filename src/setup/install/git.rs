@@ -16,8 +16,9 @@ const HOOK: &str = "pre-commit";
 /// The usual file name of penta's pre-commit hook, and the names that the pre-commit framework and
 /// lefthook rename it to when they are installed.
 const NAMES: [&str; 3] = [HOOK, "pre-commit.legacy", "pre-commit.old"];
-const RUN_EARLIER_HOOK: &str = include_str!("../../../templates/hooks/pre-commit");
-const CHECK: &str = include_str!("../../../templates/pre-commit");
+/// The text of the hook. It calls nothing from the work tree, so that checking out a branch cannot
+/// change what runs.
+const SCRIPT: &str = include_str!("../../../templates/hooks/pre-commit");
 
 pub fn install(project: &Project) -> Result<Plan> {
     let repo = &project.repo;
@@ -32,7 +33,7 @@ pub fn install(project: &Project) -> Result<Plan> {
         set_aside(&mut plan, &hook, &earlier_hooks(repo).join(HOOK))?;
         found = Found::Nothing;
     }
-    found.write(&mut plan, &hook, &script(), true);
+    found.write(&mut plan, &hook, SCRIPT, true);
     if let Some(manager) = Manager::expected(repo) {
         manager.ask_to_add(repo, &mut plan)?;
     }
@@ -64,14 +65,6 @@ pub fn uninstall(project: &Project) -> Result<Plan> {
         manager.ask_to_remove(&mut plan)?;
     }
     Ok(plan)
-}
-
-/// Returns the text of penta's pre-commit hook. The script that runs `penta check` is copied into
-/// the hook, and not called from the work tree, so that checking out a branch cannot change what
-/// runs.
-fn script() -> String {
-    let check = CHECK.split_inclusive('\n').skip_while(|line| line.starts_with('#'));
-    [RUN_EARLIER_HOOK].into_iter().chain(check).collect()
 }
 
 /// Returns the folder to which the user's earlier hook is moved. That folder is as deep as the

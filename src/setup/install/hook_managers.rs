@@ -67,9 +67,13 @@ impl Manager {
     /// Husky, unless that file runs `penta check` already.
     pub fn ask_to_add(&self, repo: &Repo, plan: &mut Plan) -> Result<()> {
         if self.line_that_checks()?.is_none() {
-            // The project's script only warns a teammate who has no penta.
+            // The manager's file is shared, so the command has to pass where penta is missing.
             let has_script = code_in(&repo.root().join(HOOK))?.contains(CHECK);
-            let command = if has_script { format!("sh {HOOK}") } else { format!("penta {CHECK}") };
+            let command = if has_script {
+                format!("sh {HOOK}")
+            } else {
+                format!("sh -c '! command -v penta >/dev/null || penta {CHECK}'")
+            };
             let (how, template) = self.addition();
             plan.ask(&self.file, how, template.replace("@COMMAND@", &command));
         } else if self.kind == Kind::Folder && !is_executable(&self.file) {

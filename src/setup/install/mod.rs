@@ -11,11 +11,12 @@ mod hook_managers;
 mod host;
 mod plan;
 mod receipt;
+pub mod renewal;
 mod settings;
 
 pub use checksum::is_executable;
 pub use host::{Installer, unloaded_skills};
-pub use plan::{Action, Plan};
+pub use plan::{Action, Plan, require_folders};
 
 use crate::base::Result;
 use crate::store::project::Project;

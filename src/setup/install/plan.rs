@@ -1,12 +1,12 @@
 //! Defines what an install or an uninstall would do, as data. Making a plan changes nothing.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use serde::Serialize;
 
 use crate::base::git::Repo;
-use crate::base::{Context, Result, files};
+use crate::base::{Context, Error, Result, files};
 
 /// The steps of an install or an uninstall. Paths are relative to the repository's root, or
 /// absolute if they lie outside the repository.
@@ -22,6 +22,8 @@ pub struct Plan {
     /// The edits that are left for the user to make, in files that penta must not change.
     pub by_hand: Vec<ByHand>,
     pub notes: Vec<&'static str>,
+    /// What the repository keeps from working in full, such as a symlink that leads out of it.
+    pub warnings: Vec<Error>,
 }
 
 #[derive(Debug, Serialize)]
@@ -80,6 +82,7 @@ impl Plan {
             steps: Vec::new(),
             by_hand: Vec::new(),
             notes: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -99,6 +102,28 @@ impl Plan {
         self.by_hand.push(ByHand { path: self.shorten(path), how, text });
     }
 
+    pub(super) fn warn(&mut self, warning: Error) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Lists the files that the plan changes, except penta's private files.
+    pub fn changed_files(&self) -> Vec<String> {
+        self.files(Step::is_change)
+    }
+
+    /// Lists the files of the work tree that the plan changes or finds in place.
+    pub(super) fn files_in_work_tree(&self) -> Vec<String> {
+        self.files(|step| step.path.is_relative())
+    }
+
+    fn files(&self, is_wanted: impl Fn(&Step) -> bool) -> Vec<String> {
+        let is_private = |step: &Step| self.root.join(&step.path).starts_with(&self.private);
+        let steps = self.steps.iter().filter(|step| is_wanted(step) && !is_private(step));
+        steps.map(|step| step.path.to_string_lossy().replace(MAIN_SEPARATOR, "/")).collect()
+    }
+
     pub fn changes_nothing(&self) -> bool {
         !self.steps.iter().any(Step::is_change)
     }
@@ -114,6 +139,15 @@ impl Plan {
     fn shorten(&self, path: &Path) -> PathBuf {
         path.strip_prefix(&self.root).unwrap_or(path).to_owned()
     }
+}
+
+/// Returns an error if a file stands where `file` needs a folder. A copy of a repository that has
+/// lost its symlinks has such files.
+pub fn require_folders(repo: &Repo, file: &Path) -> Result<()> {
+    let Some(obstacle) = file.ancestors().skip(1).find(|it| it.is_file()) else { return Ok(()) };
+    let error = Error::new("this is a file, where penta needs a folder");
+    let path = obstacle.strip_prefix(repo.root()).unwrap_or(obstacle);
+    Err(error.in_file(path.display()).hint("make it a folder, or a symlink to one"))
 }
 
 impl Step {

@@ -250,6 +250,11 @@ impl Config {
         self.modules.as_ref().is_none_or(|modules| modules.contains(&module))
     }
 
+    /// Tells whether the settings list a module, as opposed to leaving every module on.
+    pub fn names(&self, module: Module) -> bool {
+        self.modules.as_ref().is_some_and(|modules| modules.contains(&module))
+    }
+
     /// Returns the stage thresholds for an agent: its own where it has any, else the project's,
     /// else the defaults.
     pub fn thresholds(&self, agent: &AgentId) -> Thresholds {

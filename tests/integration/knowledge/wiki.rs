@@ -93,6 +93,43 @@ fn lint_follows_links_aliases_and_headings_and_finds_orphans() {
 }
 
 #[test]
+fn in_an_obsidian_vault_any_link_may_name_a_file_by_the_end_of_its_path() {
+    let page = "[a](Roll%20back.md#%5Eb1) ![b](Map.png) [c](ops/deploy.md#First%20step)\n\
+                ![[map.png|100]] [[Deploy#^b2]]\n[d](Deleted.md)\n";
+    for (sign, text, attachments) in [
+        ("wiki/.obsidian/app.json", "{}", "wiki/files"),
+        (".obsidian/app.json", "{}", "attachments"),
+        (".gitignore", ".obsidian/\n", "wiki/files"),
+    ] {
+        let repo = Sandbox::empty();
+        repo.write("wiki/start/index.md", page);
+        repo.write("wiki/ops/Roll back.md", "Undo it. ^b1\n");
+        repo.write("wiki/ops/Deploy.md", "# First step\n");
+        repo.write("wiki/.trash/Deleted.md", "");
+        repo.write(&format!("{attachments}/map.png"), "");
+        assert!(lint(&repo).contains(&"broken-link wiki/start/index.md:1".into()));
+        repo.write(sign, text);
+        assert_eq!(lint(&repo), ["broken-link wiki/start/index.md:3"], "{sign}");
+    }
+}
+
+#[test]
+fn text_that_only_looks_like_a_link_is_not_reported() {
+    let repo = Sandbox::empty();
+    let lookalikes = [
+        "if [[ -f a ]] or [[ $a == b ]], then [[1, 2], [3, 4]] and [['a']]",
+        "rows[i](x), list[[key]], [[:alpha:]], [a-z](foo|bar) and a source [[1]](https://a.invalid)",
+        "[[_TOC_]] [[{{date}}]] [[<% tp.file.title %>]] [text](url) [a](path/to/file.md) [b](#top)",
+        "$[f](x)$ and %% [[draft]] %%",
+        "$$\n[[a]] + [g](y)\n$$",
+        "> [!note] A callout[^1]\n\n[^1]: word",
+    ];
+    let real = "It costs $5: see [this](gone.md), 见[[无]] and [[2024 plan]], or $6.";
+    repo.write("wiki/index.md", format!("{real}\n\n{}\n", lookalikes.join("\n\n")));
+    assert_eq!(lint(&repo), ["broken-link wiki/index.md:1"; 3]);
+}
+
+#[test]
 fn a_page_is_stale_by_its_commit_its_own_date_or_a_missing_file() {
     let repo = Sandbox::empty();
     for page in ["old", "edited", "moving"] {

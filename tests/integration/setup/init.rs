@@ -116,5 +116,5 @@ fn a_folder_of_skills_is_not_taken_for_another_whose_name_it_starts_with() {
     repo.penta(&["init"])
         .ok()
         .says("created skills-team/gepa/SKILL.md")
-        .says(" skills-team wiki &&");
+        .says(" skills-team/gepa skills-team/memory-system &&");
 }

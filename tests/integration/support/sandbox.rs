@@ -46,7 +46,7 @@ pub struct Output {
 }
 
 impl Sandbox {
-    /// Creates a repository in which `penta init` has been run and its files committed.
+    /// Creates a repository in which the starting files of every module are committed.
     pub fn new() -> Self {
         let repo = Self::no_repository();
         for entry in PREPARED.iter() {
@@ -64,6 +64,7 @@ impl Sandbox {
         let repo = Self::no_repository();
         repo.git(&[&["init", "-q", "-b", "main"], options].concat());
         repo.penta(&["init"]).ok();
+        repo.penta(&["init", "--only", "library,cluster,memory,wiki,gepa,gate"]).ok();
         repo.commit("Set up penta");
         repo
     }

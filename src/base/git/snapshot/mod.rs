@@ -151,6 +151,12 @@ impl<'r> Snapshot<'r> {
         }
     }
 
+    /// Returns whether the snapshot or the work tree has a file or a folder at `path`. Only the work
+    /// tree has what git ignores.
+    pub fn exists_here_or_on_disk(&self, path: &str) -> bool {
+        self.exists(path) == Ok(true) || self.repo.file(path).is_ok_and(|file| file.exists())
+    }
+
     /// Lists the files at any depth below `folder`, sorted by path. Symlinks below the folder are
     /// listed but not followed.
     pub fn list(&self, folder: &str) -> Result<Vec<String>> {
@@ -249,7 +255,9 @@ impl<'r> Snapshot<'r> {
     }
 
     fn link_target(&self, path: &str) -> Result<Option<String>> {
-        if let (Base::Disk, Ok(target)) = (&self.base, self.repo.root.join(path).read_link()) {
+        if let Base::Disk = self.base
+            && let Some(target) = self.repo.symlink_target(path)
+        {
             return Ok(Some(slashed(&target)));
         }
         let Some(link) = self.entry(path)?.filter(|entry| entry.mode == Mode::Symlink) else {

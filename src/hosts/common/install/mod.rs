@@ -4,6 +4,7 @@
 //! hooks, and [`weakened`] finds what a change has taken out of such a file.
 
 pub mod hook_file;
+pub mod mcp_server;
 mod weakened;
 
 use std::path::{Path, PathBuf};

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
         wikilink names a file in the wiki or in memory by the end of its path, in any letter \
         case, or by one of its `aliases`. \
         One that dangles is only a warning, since it may be a page that is yet to be \
-        written. URLs, anchors and paths that leave the repository are not followed.",
+        written. In an Obsidian vault, any link may name a file by the end of its path. URLs, anchors and paths that leave the repository are not followed.",
     bad: &[("wiki/index.md", "See [the setup](setup.md).\n")],
     good: &[("wiki/index.md", "See [the setup](setup.md).\n"), ("wiki/setup.md", "Use pnpm.\n")],
     check: Check::Project(check),

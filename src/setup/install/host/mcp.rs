@@ -1,10 +1,10 @@
-//! Adds the entry that starts `penta mcp` to a host's settings, and takes it out again. No host
-//! requires the server, so where penta is missing the host lists the server as failed and carries
-//! on.
+//! Adds the entry that starts `penta mcp` to a host's settings, and takes it out again. An entry
+//! named `penta` that is there already is left as it is.
 
 use serde_json::{Value, json};
 
 use crate::base::Result;
+use crate::hosts::install::mcp_server;
 use crate::setup::install::settings::json::{self, Key};
 use crate::setup::install::settings::toml::Table;
 use crate::setup::install::settings::{Addition, yaml};
@@ -20,17 +20,38 @@ pub struct InYaml {
 }
 
 /// The MCP server's table in a TOML file.
-pub const IN_TOML: Table = Table {
-    what: WHAT,
-    path: ["mcp_servers", "penta"],
-    body: "command = \"penta\"\nargs = [\"mcp\"]\n",
-};
+pub struct InToml;
+
+/// The commands that an entry of penta's may have, whichever platform it was written on.
+const COMMANDS: [&[&str]; 2] = [mcp_server::THROUGH_SHELL, mcp_server::DIRECT];
+
+impl InToml {
+    fn table(command: &[&str]) -> Table {
+        // JSON's strings and arrays are TOML's too.
+        let body = format!("command = {}\nargs = {}\n", json!(command[0]), json!(command[1..]));
+        Table { what: WHAT, path: ["mcp_servers", "penta"], body }
+    }
+}
+
+impl Addition for InToml {
+    fn what(&self) -> &'static str {
+        WHAT
+    }
+
+    fn add(&self, text: &str) -> Result<String> {
+        Self::table(mcp_server::command()).add(text)
+    }
+
+    fn remove(&self, text: &str) -> Result<String> {
+        COMMANDS.into_iter().try_fold(text.to_owned(), |text, it| Self::table(it).remove(&text))
+    }
+}
 
 impl InJson {
     const PATH: [&str; 2] = ["mcpServers", "penta"];
 
-    fn server() -> Value {
-        json!({"type": "stdio", "command": "penta", "args": ["mcp"]})
+    fn server(command: &[&str]) -> Value {
+        json!({"type": "stdio", "command": command[0], "args": command[1..]})
     }
 }
 
@@ -40,11 +61,14 @@ impl Addition for InJson {
     }
 
     fn add(&self, text: &str) -> Result<String> {
-        json::insert(text, &Self::PATH, &Self::server())
+        if json::value(text)?[Self::PATH[0]][Self::PATH[1]].is_object() {
+            return Ok(text.to_owned());
+        }
+        json::insert(text, &Self::PATH, &Self::server(mcp_server::command()))
     }
 
     fn remove(&self, text: &str) -> Result<String> {
-        if json::value(text)?[Self::PATH[0]][Self::PATH[1]] != Self::server() {
+        if !COMMANDS.map(Self::server).contains(&json::value(text)?[Self::PATH[0]][Self::PATH[1]]) {
             return Ok(text.to_owned());
         }
         json::remove(text, &Self::PATH.map(Key::Name))

@@ -3,13 +3,15 @@
 //!
 //! [`Installer`] goes through the parts that the table lists for a host. A part is a file of
 //! penta's, or penta's entries in a file of the user's. [`part`] edits one file, with the help of
-//! [`hooks`], [`mcp`] and [`instructions`]. [`skills`] copies the bundled skills, and
+//! [`hooks`], [`mcp`] and [`instructions`]. [`places`] finds each file, [`skills`] copies the
+//! bundled skills, and
 //! [`user_files`] handles what goes into the user's own folder.
 
 mod hooks;
 mod instructions;
 mod mcp;
 mod part;
+mod places;
 mod reader;
 mod skills;
 mod unloaded_skills;
@@ -24,7 +26,8 @@ use super::receipt::Receipt;
 use crate::base::Result;
 use crate::base::git::Repo;
 use crate::hosts::HookHost;
-use crate::hosts::install::{Part, Trust};
+use crate::hosts::install::{Content, Part, Trust};
+use crate::setup::sharing;
 use crate::store::project::Project;
 use crate::store::{config, hook_log};
 use part::{Job, PartEditor};
@@ -33,7 +36,7 @@ use reader::DiskReader;
 /// The note shown after the last host is uninstalled, which lists what uninstalling leaves behind.
 const WHAT_STAYS: &str = "No host is connected now. These stay, until you delete them:
   the commit check and workflows  `penta uninstall git`, `penta uninstall github`
-  what `penta init` wrote         .penta, .githooks/pre-commit, and penta's own skills
+  what `penta init` wrote         .penta, .githooks, and penta's own skills
   what was learned                .memory, wiki, .gepa, and the rules in your skills
   the archive                     .git/penta, and the refs that `git for-each-ref refs/penta
                                   refs/heads/penta` lists, also on a remote that you synced with";
@@ -50,19 +53,34 @@ impl Installer {
         HookHost::all().map(|host| Self { host })
     }
 
-    /// Plans to connect the host to penta. What the user has changed in the host's files stays.
+    /// Plans `penta install` for the host, with advice on what to do afterwards.
     pub fn install(self, project: &Project) -> Result<Plan> {
+        let repo = &project.repo;
+        let mut plan = self.connect(project, &[])?;
+        plan.warnings.extend(sharing::ignored_warnings(repo, &plan.files_in_work_tree()));
+        if !repo.file(config::PATH)?.exists() {
+            plan.notes.insert(0, "This repository is not set up for penta yet: run `penta init`.");
+        }
+        plan.notes.push("Commit the repository's files, and start a new session of the host.");
+        Ok(plan)
+    }
+
+    /// Plans to connect the host to penta. What the user has changed in the host's files stays.
+    /// `planned` lists the files that other hosts' plans will have written by then.
+    pub fn connect(self, project: &Project, planned: &[String]) -> Result<Plan> {
         let repo = &project.repo;
         let install = self.host.install();
         let mut job = Job::new(repo)?;
+        // Without its first part the host is not connected at all, so that part is never left out.
+        if let Some(part) = install.parts.first() {
+            places::locate(repo, part.path)?;
+        }
         // Either of two parts shows an earlier install, since the user may have deleted the other.
-        let section = PartEditor::new(self.host, &Part::INSTRUCTIONS);
-        let is_first =
-            !self.is_installed(repo)? && !section.is_at(&repo.file(Part::INSTRUCTIONS.path)?)?;
-        for (path, editor) in self.editors(repo)? {
+        let is_first = !self.is_installed(repo)? && !self.has(repo, &Part::INSTRUCTIONS)?;
+        for (path, editor) in self.editors(repo, &mut job.plan) {
             editor.put(&mut job, &path, is_first)?;
         }
-        skills::install(&mut job, project, self.host)?;
+        skills::install(&mut job, project, self.host, planned)?;
         if let Some(user) = &install.user {
             user_files::install(&mut job, project, self.host, user)?;
         }
@@ -71,12 +89,9 @@ impl Installer {
         let mut plan = Plan::new(repo);
         job.receipt.save(repo, &mut plan)?;
         plan.steps.append(&mut job.plan.steps);
-        if !repo.file(config::PATH)?.exists() {
-            plan.notes.push("This repository is not set up for penta yet: run `penta init`.");
-        }
+        plan.warnings = job.plan.warnings;
         plan.notes.extend((install.warning)(repo));
         plan.notes.extend(install.notes);
-        plan.notes.push("Commit the repository's files, and start a new session of the host.");
         Ok(plan)
     }
 
@@ -91,7 +106,7 @@ impl Installer {
             user_files::uninstall(&mut job, repo, self.host, user)?;
         }
         skills::uninstall(&mut job, repo, self.host, &others)?;
-        for (path, editor) in self.editors(repo)?.iter().rev() {
+        for (path, editor) in self.editors(repo, &mut Plan::new(repo)).iter().rev() {
             editor.take(&mut job, path, repo.root())?;
         }
         if !job.plan.changes_nothing() {
@@ -107,7 +122,10 @@ impl Installer {
 
     /// Tells whether the host is installed, judging by the repository's files alone.
     pub fn is_installed(self, repo: &Repo) -> Result<bool> {
-        let Some(part) = self.host.install().parts.first() else { return Ok(false) };
+        self.host.install().parts.first().map_or(Ok(false), |part| self.has(repo, part))
+    }
+
+    fn has(self, repo: &Repo, part: &'static Part) -> Result<bool> {
         // Nothing is installed through a symlink that leads out of the repository.
         let Ok(path) = repo.file(part.path) else { return Ok(false) };
         PartEditor::new(self.host, part).is_at(&path)
@@ -134,27 +152,20 @@ impl Installer {
             .is_some_and(|user| user_files::lists_repository(user, repo))
     }
 
-    /// Lists the files that installing the host again would write, except penta's private files.
-    pub fn outdated_files(self, project: &Project) -> Result<Vec<String>> {
-        let plan = self.install(project)?;
-        let private = project.repo.work_tree_dir();
-        let changes = plan.steps.iter().filter(|step| step.is_change());
-        let changes =
-            changes.filter(|step| !project.repo.root().join(&step.path).starts_with(&private));
-        Ok(changes.map(|step| step.path.display().to_string()).collect())
-    }
-
     /// Lists the real path of each file that installing the host changes, with the editor that
     /// changes it. A file is listed only once, so an instruction file that is a symlink to
     /// AGENTS.md does not import itself.
-    fn editors(self, repo: &Repo) -> Result<Vec<(PathBuf, PartEditor)>> {
+    fn editors(self, repo: &Repo, plan: &mut Plan) -> Vec<(PathBuf, PartEditor)> {
         let mut editors = Vec::<(PathBuf, PartEditor)>::new();
+        let has_section = repo.file(Part::INSTRUCTIONS.path).is_ok();
         for part in self.host.install().parts {
-            let path = repo.file(part.path)?;
-            if editors.iter().all(|(taken, _)| *taken != path) {
+            if (has_section || !matches!(part.content, Content::ImportOfInstructions))
+                && let Some(path) = places::locate_or_warn(repo, part.path, plan)
+                && editors.iter().all(|(taken, _)| *taken != path)
+            {
                 editors.push((path, PartEditor::new(self.host, part)));
             }
         }
-        Ok(editors)
+        editors
     }
 }

@@ -38,7 +38,7 @@ impl PartEditor {
             Content::File(text) | Content::GuardedFile { text, .. } => return Self::File(text),
             Content::Hooks(file) => Box::new(HookEntries { host, file }),
             Content::McpServerInJson => Box::new(mcp::InJson),
-            Content::McpServerInToml => Box::new(mcp::IN_TOML),
+            Content::McpServerInToml => Box::new(mcp::InToml),
             &Content::PluginAndMcpServerInYaml(plugins) => Box::new(mcp::InYaml { plugins }),
             Content::Instructions => Box::new(Section::instructions(host)),
             Content::ImportOfInstructions => Box::new(Section::import(host)),

@@ -1,19 +1,18 @@
 //! Copies penta's bundled skills into a folder that a host loads, and removes the copies again.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::part::Job;
+use super::places::locate_or_warn;
 use crate::base::Result;
 use crate::base::git::Repo;
 use crate::hosts::HookHost;
 use crate::knowledge::skill::{BUNDLED, Bundled};
 use crate::setup::install::checksum::Found;
+use crate::setup::install::plan::Action;
+use crate::setup::install::renewal;
+use crate::setup::needed;
 use crate::store::project::Project;
-
-/// Lists the bundled skills whose modules are on in the project.
-pub fn wanted(project: &Project) -> impl Iterator<Item = &'static Bundled> {
-    BUNDLED.iter().filter(|skill| project.config.is_on(skill.module))
-}
 
 pub fn path(folder: &str, skill: &Bundled) -> String {
     format!("{folder}/{}/SKILL.md", skill.name)
@@ -23,17 +22,37 @@ pub fn all_paths(folder: &str) -> impl Iterator<Item = String> {
     BUNDLED.iter().map(move |skill| path(folder, skill))
 }
 
-/// Plans to write or renew each bundled skill for a host, unless the host loads a skill of the
-/// user's under that name.
-pub fn install(job: &mut Job, project: &Project, host: HookHost) -> Result<()> {
+/// Plans to write each bundled skill that the project needs, unless the host loads a skill of that
+/// name or will once the `planned` files are written. Every unedited copy is renewed.
+pub fn install(job: &mut Job, project: &Project, host: HookHost, planned: &[String]) -> Result<()> {
     let repo = &project.repo;
-    let Some(folder) = host.install().skill_folders.first() else { return Ok(()) };
-    for skill in wanted(project) {
-        match copies(repo, host, skill).first() {
-            Some(copy) if !Found::at(copy)?.is_written_by_penta() => {}
-            Some(copy) => job.write(copy, skill.text)?,
-            None => job.write(&repo.file(&path(folder, skill))?, skill.text)?,
+    let folders = host.install().skill_folders;
+    let Some(first_folder) = folders.first() else { return Ok(()) };
+    let needed = needed::skills(&project.files()?, &project.config);
+    for skill in &BUNDLED {
+        if let Some(copy) = copies(repo, host, skill).first() {
+            renew(job, copy, skill)?;
+            continue;
         }
+        let is_needed = needed.iter().any(|it| it.name == skill.name);
+        let is_planned = folders.iter().any(|folder| planned.contains(&path(folder, skill)));
+        if is_needed
+            && !is_planned
+            && let Some(file) = locate_or_warn(repo, &path(first_folder, skill), &mut job.plan)
+        {
+            job.write(&file, skill.text)?;
+        }
+    }
+    Ok(())
+}
+
+/// Plans to bring a copy of a bundled skill up to date, if `penta install` or `penta init` wrote it.
+fn renew(job: &mut Job, copy: &Path, skill: &Bundled) -> Result<()> {
+    if Found::at(copy)?.is_written_by_penta() {
+        return job.write(copy, skill.text);
+    }
+    if let Some(text) = renewal::renewed(copy, skill.text)? {
+        job.plan.step(copy, Action::Write { text, executable: false });
     }
     Ok(())
 }

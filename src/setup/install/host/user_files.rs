@@ -11,8 +11,10 @@ use crate::base::Result;
 use crate::base::git::Repo;
 use crate::hosts::HookHost;
 use crate::hosts::install::{UserFolder, UserInstall};
+use crate::knowledge::skill::BUNDLED;
 use crate::setup::install::plan::Action;
 use crate::setup::install::settings;
+use crate::setup::needed;
 use crate::store::project::Project;
 
 /// The file, in the user's folder of a host, that lists the repositories which use penta there.
@@ -27,8 +29,12 @@ pub fn install(job: &mut Job, project: &Project, host: HookHost, user: &UserInst
         PartEditor::new(host, part).put(job, &folder.file(part.path), repositories.is_empty())?;
     }
     if let Some(skills) = user.skills {
-        for skill in skills::wanted(project) {
-            job.write(&folder.file(&skills::path(skills, skill)), skill.text)?;
+        let needed = needed::skills(&project.files()?, &project.config);
+        for skill in &BUNDLED {
+            let file = folder.file(&skills::path(skills, skill));
+            if file.exists() || needed.iter().any(|it| it.name == skill.name) {
+                job.write(&file, skill.text)?;
+            }
         }
     }
     let root = project.repo.root().display().to_string();

@@ -13,7 +13,7 @@ pub struct Table {
     /// The two parts of the table's header, such as `mcp_servers` and `penta`.
     pub path: [&'static str; 2],
     /// The table's `key = value` lines.
-    pub body: &'static str,
+    pub body: String,
 }
 
 /// Parses a TOML file. An error names the line.

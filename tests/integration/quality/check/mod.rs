@@ -190,9 +190,14 @@ fn the_hook_lets_a_merge_bring_in_a_stage_from_the_default_branch() {
 }
 
 #[test]
-fn without_penta_the_hook_is_one_line_of_warning() {
+fn without_penta_the_hook_warns_only_someone_who_has_used_it() {
     let repo = Sandbox::new();
-    let output =
-        sandbox::run(repo.command("/bin/sh", &[".githooks/pre-commit"]).env("PATH", ""), "").ok();
-    assert_eq!(output.says("not on the PATH").stderr.lines().count(), 1);
+    let only_git = repo.git(&["--exec-path"]);
+    let hook = || {
+        let mut shell = repo.command("/bin/sh", &[".githooks/pre-commit"]);
+        sandbox::run(shell.env("PATH", &only_git), "").ok()
+    };
+    assert_eq!(hook().stderr, "");
+    repo.import(runs::successes("a", 0..1));
+    assert_eq!(hook().says("not on the PATH").stderr.lines().count(), 1);
 }

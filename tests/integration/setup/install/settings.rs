@@ -93,7 +93,7 @@ fn toml_settings_come_back_byte_for_byte() {
     assert_round_trips("codex", ".codex/config.toml", &texts, |old, new| {
         let file = toml_edit::Document::parse(new).unwrap();
         assert!(new.starts_with(old));
-        assert_eq!(file["mcp_servers"]["penta"]["command"].as_str(), Some("penta"));
+        assert!(file["mcp_servers"]["penta"]["args"][1].as_str().unwrap().contains("penta mcp"));
     });
 }
 

@@ -1,0 +1,129 @@
+//! Implements `penta setup`, which shows the whole first set-up, asks, and carries it out.
+
+use std::io::IsTerminal;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::archive::Options;
+use crate::base::{Result, text};
+use crate::cli::page::{self, BOLD, GREEN, Page, YELLOW};
+use crate::cli::{Exit, Invocation, gepa, init, library, progress};
+use crate::hosts::HookHost;
+use crate::setup::first_run::FirstRun;
+
+/// Set everything up, and show the first topics
+///
+/// It finds the hosts that you use, shows what it will write, and asks. Then it does the work of
+/// `penta init`, `penta install HOST` and `penta library import`. It commits nothing, and is safe to
+/// repeat. Without a terminal or `--yes` it writes nothing, and the exit code is 1.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  penta setup
+  penta setup --dry-run
+  penta setup --yes --host claude-code,codex")]
+pub struct Args {
+    /// Connect these hosts, in place of those that are found
+    #[arg(long = "host", value_delimiter = ',', value_name = "HOSTS", value_parser = host_parser())]
+    hosts: Vec<HookHost>,
+    /// Go ahead without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+fn host_parser() -> impl TypedValueParser<Value = HookHost> {
+    PossibleValuesParser::new(HookHost::all().map(HookHost::name))
+        .try_map(|name| HookHost::named(&name).ok_or("there is no such host"))
+}
+
+impl Args {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
+        let mut run = FirstRun::plan(project, &self.hosts)?;
+        if self.dry_run {
+            return invocation.show(&run, render_plan);
+        }
+        let needs_consent = !self.yes && !run.files.is_empty();
+        if needs_consent && (invocation.json || !std::io::stdin().is_terminal()) {
+            let refused = invocation.show(&run, |page, run| {
+                render_plan(page, run);
+                page.blank().next("Nothing was changed. To go ahead", "penta setup --yes");
+            });
+            return refused.and(Ok(Exit::SaidNo));
+        }
+        if needs_consent && !is_approved(invocation, &run) {
+            invocation.print_to_stderr(Page::for_stderr().line("Nothing was changed."));
+            return Ok(Exit::SaidNo);
+        }
+
+        let options = Options { agent: None, user: invocation.user.clone() };
+        run.apply(project, &options, &progress::of_import())?;
+        let exit = run.imported.as_ref().map(|it| library::print_problems(invocation, it));
+        invocation.show(&run, |page, run| {
+            if !needs_consent {
+                render_plan(page, run);
+            }
+            render_result(page.blank(), run);
+        })?;
+        Ok(exit.unwrap_or(Exit::Fine))
+    }
+}
+
+fn is_approved(invocation: &Invocation, run: &FirstRun) -> bool {
+    let mut page = Page::for_stderr();
+    render_plan(&mut page, run);
+    matches!(invocation.ask(&mut page, "Go ahead? [Y/n]").as_deref(), Some("" | "y" | "yes"))
+}
+
+fn render_plan(page: &mut Page, run: &FirstRun) {
+    if run.hosts.is_empty() {
+        page.line("Found no agent host to connect. `--host` names one.");
+    }
+    for found in &run.hosts {
+        page.span(BOLD, found.host.name()).line(format_args!(": {}", found.reason));
+    }
+    page.blank();
+    for file in &run.files {
+        let (style, verb) = match (file.is_new, run.applied) {
+            (true, true) => (GREEN, "created "),
+            (false, true) => (YELLOW, "changed "),
+            (true, false) => (GREEN, "would create "),
+            (false, false) => (YELLOW, "would change "),
+        };
+        page.span(style, verb).line(page::from_home(&file.path));
+    }
+    if run.files.is_empty() {
+        page.line("The files are set up already.");
+    }
+    if !run.applied && run.transcripts > 0 {
+        let transcripts = text::count(run.transcripts, "transcript");
+        page.span(GREEN, "would import ")
+            .line(format_args!("{transcripts} into this clone's git folder, and send nothing"));
+    }
+    for warning in &run.warnings {
+        page.blank().problem("warning", YELLOW, warning);
+    }
+}
+
+fn render_result(page: &mut Page, run: &FirstRun) {
+    match &run.imported {
+        Some(imported) if run.transcripts > 0 => library::render_counts(page, imported),
+        _ => drop(page.line("Your hosts have no history of this repository yet.")),
+    }
+    let conversations = text::count(run.conversations, "conversation");
+    if !run.topics.is_empty() {
+        page.blank().styled(BOLD, format_args!("What keeps coming up, in {conversations}"));
+        gepa::topic_table(page, &Vec::from_iter(&run.topics));
+    } else if run.conversations > 0 {
+        page.line(format_args!("No topic needs a rule yet, in {conversations}."));
+    }
+    for note in run.notes.iter().filter(|_| !run.files.is_empty()) {
+        page.blank().line(note);
+    }
+    init::render_next(page, &run.next);
+    if !run.topics.is_empty() {
+        page.line("  To turn the topics into rules, tell your agent: \"Learn from our history.\"");
+    }
+}

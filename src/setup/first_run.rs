@@ -1,0 +1,142 @@
+//! Does the whole first set-up for `penta setup`: the starting files, an install for each host in
+//! use, an import of their history, and a search for topics.
+
+use serde::Serialize;
+
+use super::hosts_in_use::{self, HostInUse, find_program};
+use super::init::{NextStep, Request, Starters};
+use super::install::Installer;
+use super::sharing;
+use crate::archive::{self, Imported, Options, Progress};
+use crate::base::{Error, Result};
+use crate::hosts::HookHost;
+use crate::hosts::history::Owners;
+use crate::learning::gepa::{self, ListedTopic};
+use crate::store::project::Project;
+
+/// How many topics the set-up ends with.
+const FIRST_TOPICS: usize = 5;
+
+/// What `penta setup` would do, or has done once it is `applied`.
+#[derive(Debug, Default, Serialize)]
+pub struct FirstRun {
+    pub applied: bool,
+    pub hosts: Vec<HostInUse>,
+    /// The files to write, from the repository's root, or absolute if they lie outside it.
+    pub files: Vec<FileChange>,
+    /// How many transcripts of this repository the hosts have.
+    pub transcripts: usize,
+    pub warnings: Vec<Error>,
+    /// What the user has to know about the hosts, such as that one asks before it runs hooks.
+    pub notes: Vec<&'static str>,
+    pub imported: Option<Imported>,
+    /// How many conversations were searched for topics.
+    pub conversations: usize,
+    /// The strongest topics, best first.
+    pub topics: Vec<ListedTopic>,
+    pub next: Vec<NextStep>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileChange {
+    pub path: String,
+    /// Whether the file is new, and not an existing one that gets penta's entries or is renewed.
+    pub is_new: bool,
+}
+
+impl FirstRun {
+    /// Works out what the set-up would do, and changes nothing. It connects the `named` hosts, or
+    /// else those that are in use.
+    pub fn plan(project: &Project, named: &[HookHost]) -> Result<Self> {
+        let repo = &project.repo;
+        let (history, _) = archive::find_history(&Owners::new(repo)?)?;
+        let mut run =
+            Self { transcripts: history.iter().map(|it| it.found).sum(), ..Self::default() };
+        let hosts = if named.is_empty() {
+            hosts_in_use::find(repo, &history)
+        } else {
+            let hosts = HookHost::all().filter(|host| named.contains(host));
+            hosts.map(|host| HostInUse { host, reason: "you named it".into() }).collect()
+        };
+
+        let mut of_hosts = Vec::new();
+        for found in hosts {
+            let plan = match (Installer { host: found.host }).connect(project, &of_hosts) {
+                Ok(plan) => plan,
+                // A host that was only guessed at does not keep the others from being set up.
+                Err(error) if named.is_empty() => {
+                    let message = format!("{} is left out: {}", found.host.name(), error.message);
+                    run.warnings.push(Error { message, ..error });
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
+            of_hosts.extend(plan.changed_files());
+            run.warnings.extend(plan.warnings);
+            run.notes.extend(plan.notes);
+            run.hosts.push(found);
+        }
+        for path in run.starters(project)?.paths().into_iter().chain(of_hosts) {
+            if run.files.iter().all(|file| file.path != path) {
+                run.files.push(FileChange { is_new: !repo.root().join(&path).exists(), path });
+            }
+        }
+        run.warnings.extend(sharing::ignored_warnings(repo, &run.paths_in_repository()));
+        if find_program("penta").is_none() {
+            let warning = Error::new("`penta` is not on the PATH, so hooks will do nothing");
+            run.warnings.push(warning.hint("install it for good, then run `penta doctor`"));
+        }
+        Ok(run)
+    }
+
+    /// Writes the files, imports the hosts' history, and finds the first topics.
+    pub fn apply(
+        &mut self,
+        project: &Project,
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let commit = sharing::commit_command(&project.repo, &self.paths_in_repository());
+        self.starters(project)?.write(project)?;
+        // Hosts share files such as AGENTS.md, so each is planned anew after the one before it.
+        for found in &self.hosts {
+            Installer { host: found.host }.connect(project, &[])?.apply()?;
+        }
+        self.applied = true;
+
+        self.imported = Some(archive::discover(project, options, progress)?.imported);
+        if let Some(found) = project.or_warn(gepa::candidates(project, None)) {
+            self.conversations = found.conversations;
+            let strong = found.topics.into_iter().filter(|it| it.topic.strong);
+            self.topics = strong.take(FIRST_TOPICS).collect();
+        }
+        self.next = self.next_steps(commit);
+        Ok(())
+    }
+
+    fn starters(&self, project: &Project) -> Result<Starters> {
+        let leaves_skills_to_hosts = !self.hosts.is_empty();
+        Starters::plan(project, &Request { only: &[], update: true, leaves_skills_to_hosts })
+    }
+
+    fn paths_in_repository(&self) -> Vec<String> {
+        let paths = self.files.iter().map(|file| file.path.clone());
+        paths.filter(|path| std::path::Path::new(path).is_relative()).collect()
+    }
+
+    fn next_steps(&self, commit: Option<String>) -> Vec<NextStep> {
+        let host_step = if self.hosts.is_empty() {
+            ("Connect your agent host", "penta install HOST")
+        } else {
+            ("After your host's next session, check that the hooks fired", "penta doctor")
+        };
+        let first_topic = self.topics.first().map(|it| format!("penta gepa show {}", it.topic.id));
+        let steps = [
+            ("From the repository's root, commit the new files", commit),
+            (host_step.0, Some(host_step.1.to_owned())),
+            ("Read the first topic's evidence", first_topic),
+        ];
+        let steps = steps.into_iter();
+        steps.filter_map(|(what, command)| Some(NextStep { what, command: command? })).collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! Tests `penta setup`, how few files a set-up writes, and how they are brought up to date.
+
+use serde_json::{Value, json};
+
+use super::install::leaves_no_trace;
+use crate::support::sandbox::{Sandbox, column, run};
+
+const GEPA: &str = ".claude/skills/gepa/SKILL.md";
+
+fn count_new_files(repo: &Sandbox) -> usize {
+    repo.status().lines().count()
+}
+
+/// Writes Claude Code conversations of this repository, in each of which the same command fails.
+fn with_history() -> Sandbox {
+    let repo = Sandbox::empty();
+    repo.commit("Start");
+    for day in 1..=6 {
+        let row = |second: u8, role: &str, content: Value| {
+            let row = json!({
+                "type": role, "uuid": format!("{day}-{second}"), "sessionId": format!("s{day}"),
+                "cwd": repo.dir, "timestamp": format!("2026-01-0{day}T10:00:0{second}Z"),
+                "message": {"role": role, "content": content},
+            });
+            format!("{row}\n")
+        };
+        let call = |second: u8, command: &str, output: &str, is_error: bool| {
+            let id = format!("call-{day}-{second}");
+            let input = json!({"command": command});
+            let call = json!([{"type": "tool_use", "id": id, "name": "Bash", "input": input}]);
+            let result = json!([
+                {"type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error}
+            ]);
+            row(second, "assistant", call) + &row(second + 1, "user", result)
+        };
+        let refused = "Exit code 1\nError: connection refused: the test database is not running";
+        let rows = [
+            row(0, "user", json!(format!("Fix bug {day}"))),
+            call(1, "npm test", refused, true),
+            call(3, "make db-up", "started", false),
+            call(5, "npm test", "12 passed", false),
+        ];
+        repo.write(&format!("../home/.claude/projects/shop/s{day}.jsonl"), rows.concat());
+    }
+    repo
+}
+
+#[test]
+fn setup_changes_nothing_without_consent() {
+    let repo = with_history();
+    leaves_no_trace(&repo, || {
+        repo.penta(&["setup", "--dry-run"]).ok().says("would create .claude/settings.json");
+        repo.penta(&["setup"]).exits(1).says("6 transcripts").says("penta setup --yes");
+        assert_eq!(repo.penta(&["setup", "--json"]).exits(1).json()["applied"], false);
+    });
+    let answer =
+        |text| run(&mut repo.command("script", &["-qec", "penta setup", "/dev/null"]), text);
+    answer("n\n").exits(1).says("Go ahead?");
+    assert_eq!(repo.status(), "");
+    answer("y\n").ok().says("What keeps coming up");
+}
+
+#[test]
+fn setup_connects_the_host_in_use_imports_and_ends_with_topics() {
+    let repo = with_history();
+    let done = repo.json(&["setup", "--yes"]);
+    assert_eq!(column(&done["hosts"], "host"), ["claude-code"]);
+    assert_eq!(done["imported"]["added"], 6);
+    assert!(column(&done["topics"], "title")[0].contains("database"), "{done:#}");
+    for command in column(&done["next"], "command") {
+        run(&mut repo.command("sh", &["-c", command]), "").ok();
+    }
+    assert_eq!(repo.status(), "");
+    assert_eq!(repo.json(&["setup"])["files"], json!([]));
+}
+
+#[test]
+fn setup_writes_exactly_what_it_showed() {
+    for (hosts, most) in [("codex", 9), ("cursor", 8), ("claude-code,cursor", 11)] {
+        let repo = Sandbox::empty();
+        let plan = repo.json(&["setup", "--dry-run", "--host", hosts]);
+        repo.penta(&["setup", "--yes", "--host", hosts]).ok();
+        let mut shown = column(&plan["files"], "path");
+        shown.sort_unstable();
+        assert_eq!(repo.git(&["ls-files", "--others"]), shown.join("\n"));
+        assert!(shown.len() <= most, "{shown:?}");
+    }
+}
+
+#[test]
+fn a_hosts_settings_show_that_it_is_used_and_skills_do_not() {
+    let repo = Sandbox::new();
+    repo.write(".cursor/rules/style.mdc", "Be brief.\n");
+    assert_eq!(column(&repo.json(&["setup", "--dry-run"])["hosts"], "host"), ["cursor"]);
+}
+
+#[test]
+fn init_writes_few_files_and_the_rest_comes_with_use() {
+    let repo = Sandbox::empty();
+    repo.penta(&["init"]).ok();
+    repo.penta(&["install", "claude-code"]).ok();
+    assert_eq!(count_new_files(&repo), 9);
+
+    repo.penta(&["memory", "add", "Use pnpm"]).ok();
+    repo.penta(&["wiki", "new", "Deploying"])
+        .ok()
+        .says("created wiki/index.md")
+        .says("created .claude/skills/wiki-knowledge/SKILL.md");
+    repo.penta(&["wiki", "lint", "--strict"]).ok();
+    repo.write(".claude/agents/vet.md", "---\nname: vet\ndescription: Vets.\n---\nVet.\n");
+    assert_eq!(repo.json(&["init"])["created"], json!([".claude/skills/liquid-cluster/SKILL.md"]));
+    assert_eq!(repo.json(&["check"]), json!([]));
+}
+
+#[test]
+fn a_teammate_without_penta_gets_an_mcp_server_with_no_tools() {
+    let repo = Sandbox::empty();
+    repo.penta(&["install", "claude-code"]).ok();
+    let settings: Value = serde_json::from_str(&repo.read(".mcp.json")).unwrap();
+    let script = settings["mcpServers"]["penta"]["args"][1].as_str().unwrap();
+    let client = json!({"name": "test", "version": "1"});
+    let opening =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    let requests = [
+        json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": opening}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"method": "tools/list", "jsonrpc": "2.0", "id": "second"}),
+    ];
+    let input = requests.map(|request| format!("{request}\n")).concat();
+    let output = run(repo.command("/bin/sh", &["-c", script]).env("PATH", repo.home()), input).ok();
+    let replies: Vec<Value> = output.stdout.lines().map(|it| it.parse().unwrap()).collect();
+    assert_eq!((replies.len(), output.stderr.as_str()), (2, ""));
+    assert_eq!(replies[0]["result"]["serverInfo"]["name"], "penta");
+    assert_eq!(replies[1], json!({"jsonrpc": "2.0", "id": "second", "result": {"tools": []}}));
+}
+
+#[test]
+fn what_the_release_wrote_is_renewed_unless_it_was_edited() {
+    let source = Sandbox::empty();
+    let stream = include_bytes!("../../data/format-1/repository.fi");
+    run(&mut source.command("git", &["fast-import", "--quiet"]), stream).ok();
+    let current = Sandbox::new().read(GEPA);
+    let edited = ".claude/skills/memory-system/SKILL.md";
+    for (name, command) in [("a", ["init", "--update"]), ("b", ["install", "claude-code"])] {
+        let repo = source.clone_as(name, &["--config", "core.autocrlf=true"]);
+        let own = repo.read(edited) + "Ask Ana first.\r\n";
+        repo.write(edited, &own);
+        assert_eq!(repo.json(&["init"])["changed"], json!([]));
+        repo.penta(&["doctor"]).says("penta init --update").says(GEPA);
+
+        repo.penta(&command).ok();
+        assert_eq!((repo.read(GEPA), repo.read(edited)), (current.clone(), own));
+        assert!(!repo.penta(&["doctor"]).stdout.contains("SKILL.md"));
+    }
+}
