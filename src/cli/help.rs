@@ -11,7 +11,10 @@ pub const EXIT_CODES: &str =
 
 /// The commands by topic, in the order in which a team comes to need them.
 pub const TOPICS: [(&str, &[&str]); 6] = [
-    ("Start", &["insights", "demo", "init", "install", "status", "digest", "doctor", "report"]),
+    (
+        "Start",
+        &["insights", "demo", "setup", "init", "install", "status", "digest", "doctor", "report"],
+    ),
     ("Runs and agents", &["library", "cluster", "sync"]),
     ("What agents know", &["memory", "wiki", "search", "context", "gepa"]),
     ("Checking changes", &["review", "check", "gate", "eval"]),

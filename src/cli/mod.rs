@@ -33,6 +33,7 @@ mod reference;
 mod report;
 mod review;
 mod search;
+mod setup;
 mod since;
 mod status;
 mod sync;
@@ -64,9 +65,7 @@ const USER_VARIABLE: &str = "PENTA_USER";
     "Examples:
   penta insights
   penta demo
-  penta init
-  penta install claude-code
-  penta library import
+  penta setup
   penta status
 
 `penta COMMAND --help` explains one command.
@@ -93,6 +92,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Insights(insights::Args),
+    Setup(setup::Args),
     Init(init::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
@@ -180,6 +180,7 @@ impl Cli {
         }
         match self.command {
             Command::Insights(args) => args.run(invocation),
+            Command::Setup(args) => args.run(invocation),
             Command::Init(args) => args.run(invocation),
             Command::Install(args) => args.run(invocation),
             Command::Uninstall(args) => args.run(invocation),

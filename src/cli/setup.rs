@@ -6,8 +6,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::archive::Options;
 use crate::base::{Result, text};
+use crate::cli::library::import;
 use crate::cli::page::{self, BOLD, GREEN, Page, YELLOW};
-use crate::cli::{Exit, Invocation, gepa, init, library, progress};
+use crate::cli::{Exit, Invocation, gepa, init, progress};
 use crate::hosts::HookHost;
 use crate::setup::first_run::FirstRun;
 
@@ -60,7 +61,7 @@ impl Args {
 
         let options = Options { agent: None, user: invocation.user.clone() };
         run.apply(project, &options, &progress::of_import())?;
-        let exit = run.imported.as_ref().map(|it| library::print_problems(invocation, it));
+        let exit = run.imported.as_ref().map(|it| import::print_problems(invocation, it));
         invocation.show(&run, |page, run| {
             if !needs_consent {
                 render_plan(page, run);
@@ -108,14 +109,15 @@ fn render_plan(page: &mut Page, run: &FirstRun) {
 }
 
 fn render_result(page: &mut Page, run: &FirstRun) {
-    match &run.imported {
-        Some(imported) if run.transcripts > 0 => library::render_counts(page, imported),
-        _ => drop(page.line("Your hosts have no history of this repository yet.")),
+    if let Some(imported) = run.imported.as_ref().filter(|_| run.transcripts > 0) {
+        import::render_counts(page, imported);
+    } else {
+        page.line("Your hosts have no history of this repository yet.");
     }
     let conversations = text::count(run.conversations, "conversation");
     if !run.topics.is_empty() {
         page.blank().styled(BOLD, format_args!("What keeps coming up, in {conversations}"));
-        gepa::topic_table(page, &Vec::from_iter(&run.topics));
+        gepa::candidates::table(page, &Vec::from_iter(&run.topics));
     } else if run.conversations > 0 {
         page.line(format_args!("No topic needs a rule yet, in {conversations}."));
     }

@@ -84,7 +84,7 @@ fn topics(page: &mut Page, found: &Candidates, with_weak: bool) {
     }
 }
 
-fn table(page: &mut Page, topics: &[&ListedTopic]) {
+pub fn table(page: &mut Page, topics: &[&ListedTopic]) {
     let row = |listed: &&ListedTopic| {
         let topic = &listed.topic;
         let wasted = Some(topic.wasted_calls).filter(|&calls| calls > 0).map(text::number);

@@ -1,7 +1,7 @@
 //! Defines the subcommands of `penta gepa`, and the output that they share.
 
 mod apply;
-mod candidates;
+pub mod candidates;
 mod evolve;
 mod history;
 mod impact;

@@ -136,11 +136,10 @@ fn next_step(page: &mut Page, setup: Setup, query: &Query) {
     let paths = query.paths.iter().map(|path| text::shell_word(&path.to_string_lossy()));
     let import = paths.fold("penta library import".to_owned(), |line, path| line + " " + &path);
     match setup {
-        _ if query.all || setup == Setup::NoRepository => {
-            page.next("To turn what recurs into rules, run in a project's repository", "penta init")
-        }
+        _ if query.all || setup == Setup::NoRepository => page
+            .next("To turn what recurs into rules, run in a project's repository", "penta setup"),
         Setup::NoRepository | Setup::NotInitialised => {
-            page.next("To turn what recurs into rules that your agents follow", "penta init")
+            page.next("To turn what recurs into rules that your agents follow", "penta setup")
         }
         Setup::Archived if query.paths.is_empty() => {
             page.next("See every topic, and the rules that are ready", "penta gepa candidates")

@@ -56,7 +56,7 @@ const SHOWN: usize = 20;
 /// How many agents the table after an import lists, so that the output fits on a screen.
 const AGENTS_SHOWN: usize = 15;
 
-fn print_problems(invocation: &Invocation, imported: &Imported) -> Exit {
+pub fn print_problems(invocation: &Invocation, imported: &Imported) -> Exit {
     imported.warnings.iter().take(SHOWN).for_each(|warning| invocation.print_warning(warning));
     imported.errors.iter().take(SHOWN).for_each(|error| invocation.print_error(error));
     if imported.failed > 0 { Exit::CouldNotRun } else { Exit::Fine }
@@ -136,7 +136,7 @@ fn render_agents(page: &mut Page, agents: &BTreeMap<AgentId, Tally>) {
     }
 }
 
-fn render_counts(page: &mut Page, imported: &Imported) {
+pub fn render_counts(page: &mut Page, imported: &Imported) {
     let [updated, unchanged, failed] =
         [imported.updated, imported.unchanged, imported.failed].map(text::number);
     page.line(format_args!(

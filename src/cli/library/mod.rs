@@ -4,7 +4,7 @@
 mod export;
 mod filter;
 mod forget;
-mod import;
+pub mod import;
 mod list;
 mod mark;
 mod prune;

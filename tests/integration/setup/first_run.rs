@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::install::leaves_no_trace;
 use crate::support::sandbox::{Sandbox, column, run};
 
-const GEPA: &str = ".claude/skills/gepa/SKILL.md";
+const SKILL: &str = ".claude/skills/quality-gate/SKILL.md";
+/// The skill `quality-gate`, as version 0.1.0 wrote it.
+const RELEASED_SKILL: &str = include_str!("../../data/released-skill.txt");
 
 fn count_new_files(repo: &Sandbox) -> usize {
     repo.status().lines().count()
@@ -135,21 +137,22 @@ fn a_teammate_without_penta_gets_an_mcp_server_with_no_tools() {
 }
 
 #[test]
-fn what_the_release_wrote_is_renewed_unless_it_was_edited() {
-    let source = Sandbox::empty();
-    let stream = include_bytes!("../../data/format-1/repository.fi");
-    run(&mut source.command("git", &["fast-import", "--quiet"]), stream).ok();
-    let current = Sandbox::new().read(GEPA);
-    let edited = ".claude/skills/memory-system/SKILL.md";
-    for (name, command) in [("a", ["init", "--update"]), ("b", ["install", "claude-code"])] {
-        let repo = source.clone_as(name, &["--config", "core.autocrlf=true"]);
-        let own = repo.read(edited) + "Ask Ana first.\r\n";
-        repo.write(edited, &own);
+fn what_an_earlier_version_wrote_is_renewed_unless_it_was_edited() {
+    for command in [["init", "--update"], ["install", "claude-code"], ["setup", "--yes"]] {
+        let repo = Sandbox::new();
+        let current = repo.read(SKILL);
+        let edited = [
+            (".agents/skills/quality-gate/SKILL.md", format!("{RELEASED_SKILL}Ask first.\n")),
+            (".claude/skills/gepa/SKILL.md", repo.read(SKILL).replace("Gate", "Check")),
+        ];
+        edited.iter().for_each(|(path, text)| repo.write(path, text));
+        repo.write(SKILL, RELEASED_SKILL.replace('\n', "\r\n"));
         assert_eq!(repo.json(&["init"])["changed"], json!([]));
-        repo.penta(&["doctor"]).says("penta init --update").says(GEPA);
+        repo.penta(&["doctor"]).says("penta init --update").says(SKILL);
 
         repo.penta(&command).ok();
-        assert_eq!((repo.read(GEPA), repo.read(edited)), (current.clone(), own));
-        assert!(!repo.penta(&["doctor"]).stdout.contains("SKILL.md"));
+        assert_eq!(repo.read(SKILL), current);
+        assert!(edited.iter().all(|(path, text)| repo.read(path) == *text));
+        assert!(!repo.penta(&["doctor"]).stdout.contains("penta init --update"));
     }
 }

@@ -1,4 +1,4 @@
-//! Tests `penta init`, `penta demo`, `penta install` and `penta uninstall`.
+//! Tests `penta setup`, `penta init`, `penta demo`, `penta install` and `penta uninstall`.
 
 mod first_run;
 mod init;
