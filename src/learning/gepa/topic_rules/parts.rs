@@ -11,6 +11,7 @@ use crate::base::relevance::content_terms;
 use crate::base::text;
 use crate::base::trace::signature::MASK;
 use crate::base::trace::{shell, wrappers};
+use crate::base::word_list::has;
 
 /// How many words after a program can be its subcommands, as in `npm run lint`.
 const SUBCOMMANDS: usize = 2;
@@ -84,7 +85,7 @@ fn add_command(command: &shell::Command, names: &mut Vec<Name>) {
     names.extend(prefix.iter().filter_map(|word| argument(word, None)));
     let Some((first, arguments)) = words.split_first() else { return };
     let is_program = !first.starts_with('-') && !first.contains(MASK) && is_plain(first);
-    if !is_program || is_among(SHELL_WORDS, first) {
+    if !is_program || has(SHELL_WORDS, first) {
         let skipped = usize::from(is_program);
         names.extend(words.iter().skip(skipped).filter_map(|word| argument(word, None)));
         return;
@@ -163,7 +164,7 @@ fn in_prose(prose: &str, is_program: impl Fn(&str) -> bool) -> Vec<Name> {
     for (at, &word) in words.iter().enumerate() {
         if let Some(name) = by_form(word, None) {
             names.extend((name.sort != Sort::Path || is_path_in_prose(word)).then_some(name));
-        } else if at > 0 && is_among(RUNNING_VERBS, &words[at - 1].to_lowercase()) {
+        } else if at > 0 && has(RUNNING_VERBS, &words[at - 1].to_lowercase()) {
             let next = words.get(at + 1).copied().filter(is_content).filter(|it| !is_everyday(it));
             if is_program(word) {
                 let subcommand = next.filter(|it| by_form(it, None).is_none());
@@ -182,7 +183,7 @@ fn in_prose(prose: &str, is_program: impl Fn(&str) -> bool) -> Vec<Name> {
 fn is_path_in_prose(word: &str) -> bool {
     let file = word.rsplit('/').next().unwrap_or(word);
     let is_product = file.ends_with(".js") && file.starts_with(|c: char| c.is_ascii_uppercase());
-    let is_file = file.contains('.') && !is_product && !is_among("e.g i.e a.k.a", word);
+    let is_file = file.contains('.') && !is_product && !has("e.g i.e a.k.a", word);
     is_file || word.starts_with(['.', '~', '/']) || word.ends_with('/')
 }
 
@@ -190,19 +191,15 @@ fn is_path_in_prose(word: &str) -> bool {
 fn is_everyday(word: &str) -> bool {
     is_kind_of_work(word)
         || ["ly", "ing", "ed"].iter().any(|ending| word.ends_with(ending))
-        || is_among("afterwards first inside instead last once outside twice without", word)
+        || has("afterwards first inside instead last once outside twice without", word)
 }
 
 fn is_kind_of_work(word: &str) -> bool {
-    is_among(KINDS_OF_WORK, word) || (word.len() > 4 && word.ends_with('s'))
+    has(KINDS_OF_WORK, word) || (word.len() > 4 && word.ends_with('s'))
 }
 
 /// Tells whether a word could be a name, and is not a sentence, a pattern or an operator.
 fn is_plain(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_alphabetic())
         && word.chars().all(|c| c.is_alphanumeric() || "_-./:@+~[]…".contains(c))
-}
-
-fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|it| it == word)
 }

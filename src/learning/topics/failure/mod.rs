@@ -1,7 +1,8 @@
 //! Finds the causes of failed calls that recur across conversations.
 //!
 //! Start with [`find`]. `output` finds the lines that name a cause, with the `table`s in
-//! `causes.txt` and `linters.txt`. `cause` gives each cause its key, `culprit` names the command that
+//! `causes.txt` and `linters.txt`, whose patterns are looked up by their `required_text`.
+//! `cause` gives each cause its key, `culprit` names the command that
 //! failed, and `cost` follows what happened next. `group` gathers equal causes, `merge` joins the
 //! groups that one rule covers, `worth` weighs each group, and
 //! `gist`, `wording` and `title` describe it.
@@ -16,6 +17,7 @@ mod gist;
 mod group;
 mod merge;
 mod output;
+mod required_text;
 mod subject;
 mod table;
 mod title;

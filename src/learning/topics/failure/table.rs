@@ -6,29 +6,35 @@
 
 use std::sync::OnceLock;
 
-use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use regex::bytes::{Regex, RegexBuilder};
 
+use super::required_text;
 use crate::base::text;
 
 /// How many bytes of a line are matched.
 const MAX_LINE: usize = 500;
 /// The pattern for which `NAME` stands.
 const NAME: &str = r#"(?:['"`]|‘|“)?([\w@./\\:+~$-]+)(?:['"`]|’|”)?"#;
-/// The most memory that a thread uses to match a table. With the default, a large table is slow.
-const MATCHER_BYTES: usize = 16 << 20;
 const COMPILES: &str = "built-in patterns are compiled by the tests";
 
 /// A list of headings, each with its patterns.
 pub struct Table {
     entries: Vec<Entry>,
-    any: RegexSet,
+    /// The searcher for the texts that the entries require. One automaton for all their patterns
+    /// would have so many states that building it took longer than all else in finding topics.
+    required: AhoCorasick,
+    /// The position of the entry that requires each of those texts.
+    owners: Vec<usize>,
+    /// The positions of the entries that require no text.
+    always_tried: Vec<usize>,
 }
 
 struct Entry {
     label: &'static str,
     rest: &'static str,
     source: String,
-    /// The entry's own pattern, which is compiled when a line first matches it.
+    /// The entry's own pattern, which is compiled when a line is first tried with it.
     pattern: OnceLock<Regex>,
 }
 
@@ -60,17 +66,31 @@ impl Table {
                 source.push_str(&line.replace("NAME", NAME));
             }
         }
-        let mut any = RegexSetBuilder::new(entries.iter().map(|entry| &entry.source));
-        let any = any.unicode(false).dfa_size_limit(MATCHER_BYTES).build().expect(COMPILES);
-        Self { entries, any }
+        let (mut texts, mut owners, mut always_tried) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, entry) in entries.iter().enumerate() {
+            let required = required_text::of(&entry.source);
+            if required.iter().any(String::is_empty) {
+                always_tried.push(at);
+            } else {
+                texts.extend(required);
+                owners.resize(texts.len(), at);
+            }
+        }
+        let mut builder = AhoCorasick::builder();
+        builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::ContiguousNFA));
+        Self { entries, required: builder.build(texts).expect(COMPILES), owners, always_tried }
     }
 
     /// Finds the first entry that a line matches.
     pub fn find(&self, line: &str) -> Option<Match> {
         let line = text::head(line, MAX_LINE).as_bytes();
-        let entry = &self.entries[self.any.matches(line).iter().next()?];
-        let compile = || RegexBuilder::new(&entry.source).unicode(false).build().expect(COMPILES);
-        let groups = entry.pattern.get_or_init(compile).captures(line)?;
+        let found = self.required.find_overlapping_iter(line).map(|it| self.owners[it.pattern()]);
+        let mut candidates: Vec<_> = found.chain(self.always_tried.iter().copied()).collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        let mut candidates = candidates.into_iter().map(|at| &self.entries[at]);
+        let entry = candidates.find(|entry| entry.pattern().is_match(line))?;
+        let groups = entry.pattern().captures(line)?;
         let name = groups.iter().skip(1).flatten().next().map_or(&[][..], |it| it.as_bytes());
         Some(Match {
             label: entry.label.trim_end_matches('?'),
@@ -81,9 +101,30 @@ impl Table {
     }
 }
 
+impl Entry {
+    fn pattern(&self) -> &Regex {
+        let compile = || RegexBuilder::new(&self.source).unicode(false).build().expect(COMPILES);
+        self.pattern.get_or_init(compile)
+    }
+}
+
 /// Splits a heading into its label and the rest. A pattern can open with a bracket too, as in
 /// `[Ee]rror`, but no space follows that bracket.
 fn heading(line: &str) -> Option<(&str, &str)> {
     let (label, rest) = line.strip_prefix('[')?.split_once(']')?;
     (rest.is_empty() || rest.starts_with(' ')).then(|| (label, rest.trim()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Table;
+
+    #[test]
+    fn every_pattern_compiles_and_requires_a_text() {
+        for source in [include_str!("causes.txt"), include_str!("linters.txt")] {
+            let table = Table::read(source);
+            assert!(table.entries.iter().all(|entry| !entry.pattern().is_match(b"")));
+            assert_eq!(table.always_tried, [0; 0]);
+        }
+    }
 }

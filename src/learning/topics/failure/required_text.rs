@@ -1,0 +1,100 @@
+//! Finds the plain texts of which every match of a pattern has one. Searching for those first spares
+//! most lines the pattern itself.
+//!
+//! It reads the syntax that the tables use: classes, groups, repetitions, and escapes of one
+//! character.
+
+use std::iter::Peekable;
+use std::mem::take;
+use std::str::Chars;
+
+type Pattern<'a> = Peekable<Chars<'a>>;
+
+/// One part of a pattern, without its repetition.
+enum Part {
+    Character(char),
+    /// A group, with the texts that it requires.
+    Group(Vec<String>),
+    /// A class or an anchor, which requires no particular text.
+    Other,
+}
+
+/// Lists texts of which every match of a pattern has at least one, apart from letter case. The
+/// empty text is among them if some match needs none.
+pub fn of(pattern: &str) -> Vec<String> {
+    of_alternatives(&mut pattern.chars().peekable())
+}
+
+/// Reads alternatives up to the end of their group, and takes its closing bracket.
+fn of_alternatives(pattern: &mut Pattern<'_>) -> Vec<String> {
+    let mut texts = of_sequence(pattern);
+    while pattern.next() == Some('|') {
+        texts.extend(of_sequence(pattern));
+    }
+    texts
+}
+
+/// Reads one alternative. Of its groups and its runs of characters, the one with the longest texts
+/// counts, since those are rarest.
+fn of_sequence(pattern: &mut Pattern<'_>) -> Vec<String> {
+    let (mut choices, mut run) = (Vec::new(), String::new());
+    while let Some(part) = next_part(pattern) {
+        let repetition = pattern.next_if(|it| "?*+{".contains(*it));
+        if repetition == Some('{') {
+            pattern.find(|&it| it == '}');
+        }
+        // A question mark after a repetition only makes it lazy.
+        pattern.next_if_eq(&'?');
+        let is_required = matches!(repetition, None | Some('+'));
+        let ends_run = repetition.is_some() || !matches!(part, Part::Character(_));
+        match part {
+            Part::Character(it) if is_required => run.push(it),
+            Part::Group(texts) if is_required => choices.push(texts),
+            _ => {}
+        }
+        if ends_run {
+            choices.push(vec![take(&mut run)]);
+        }
+    }
+    choices.push(vec![run]);
+    let shortest = |texts: &Vec<String>| texts.iter().map(String::len).min();
+    choices.into_iter().max_by_key(shortest).unwrap_or_default()
+}
+
+/// Takes the next part of an alternative, or returns `None` at its end.
+fn next_part(pattern: &mut Pattern<'_>) -> Option<Part> {
+    Some(match pattern.next_if(|it| !"|)".contains(*it))? {
+        '(' => {
+            if pattern.next_if_eq(&'?').is_some() {
+                pattern.find(|&it| it == ':');
+            }
+            Part::Group(of_alternatives(pattern))
+        }
+        '[' => {
+            while pattern.find(|it| "]\\".contains(*it))? == '\\' {
+                pattern.next();
+            }
+            Part::Other
+        }
+        '\\' => {
+            pattern.next().filter(char::is_ascii_punctuation).map_or(Part::Other, Part::Character)
+        }
+        '.' | '^' | '$' => Part::Other,
+        character => Part::Character(character),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_what_every_match_has_is_required() {
+        for (pattern, texts) in [
+            (r"[Nn]o tests? found|index\.lock", &[" found", "index.lock"][..]),
+            (r"^a(?i:missing|unset): (\w+)", &["missing", "unset"]),
+            (r"(?:optional )?ab+c{0,2}[\]|)]d", &["ab"]),
+            (r"found|\d+", &["found", ""]),
+        ] {
+            assert_eq!(super::of(pattern), texts, "{pattern}");
+        }
+    }
+}
