@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The hint for a write that an agent's sandbox may have refused.
+const IN_SANDBOX: &str =
+    "if this is an agent's sandbox, use penta's MCP tools, or ask the user to run the command";
+
 /// A file, and a line in that file when the line is known.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
@@ -77,19 +81,20 @@ impl Display for Error {
 /// Turns another library's error into penta's [`Error`], and says what was being attempted.
 pub trait Context<T> {
     /// Wraps an error in the message "could not ACTION: CAUSE", with a hint if the disk is full or
-    /// permission is denied.
+    /// read-only, or if permission is denied.
     fn could_not(self, action: impl Display) -> Result<T>;
 }
 
 impl<T, E: std::error::Error + 'static> Context<T> for Result<T, E> {
     fn could_not(self, action: impl Display) -> Result<T> {
-        use std::io::ErrorKind::{PermissionDenied, StorageFull};
+        use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem, StorageFull};
         self.map_err(|cause| {
             let error = Error::new(format!("could not {action}: {cause}"));
             let cause: &dyn std::error::Error = &cause;
             match cause.downcast_ref::<std::io::Error>().map(std::io::Error::kind) {
                 Some(StorageFull) => error.hint("free some disk space, then run the command again"),
                 Some(PermissionDenied) => error.hint("check the file's owner and permissions"),
+                Some(ReadOnlyFilesystem) => error.hint(IN_SANDBOX),
                 _ => error,
             }
         })

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
-use super::{Context, Result, dry_run};
+use super::{Context, Result, dry_run, hash};
 
 /// Replaces a file's whole content in one step, creating its folder if need be.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
@@ -154,6 +154,15 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     serde_json::from_slice(&bytes).map(Some).could_not(format_args!("read {}", path.display()))
 }
 
+/// Tells whether this process is forbidden to create files in a folder, as it is in the `.git`
+/// folder inside some agents' sandboxes.
+pub fn is_read_only(folder: &Path) -> bool {
+    let is_refusal =
+        |kind| matches!(kind, ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied);
+    let existing = folder.ancestors().find(|it| it.is_dir()).unwrap_or(folder);
+    tempfile::tempfile_in(existing).is_err_and(|error| is_refusal(error.kind()))
+}
+
 /// Returns the folder that an environment variable names, unless the variable is unset or empty.
 /// Agent hosts let users move their files in this way.
 pub fn folder_from_env(variable: &str) -> Option<PathBuf> {
@@ -195,6 +204,23 @@ impl Lock {
     /// Takes the lock on the file at `path`, waiting for as long as another process holds it.
     pub fn take(path: &Path) -> Result<Self> {
         Self::open(path, File::lock)
+    }
+
+    /// Does what [`Self::take`] does, also where the lock's folder is read-only. Locking needs no
+    /// right to write, so a file that exists still excludes every other process. If it cannot be
+    /// created, a file in the temporary folder is locked in its place.
+    pub fn take_even_if_read_only(path: &Path) -> Result<Self> {
+        Self::take(path).or_else(|error| {
+            if !path.parent().is_some_and(is_read_only) {
+                return Err(error);
+            }
+            let Ok(file) = File::open(path) else {
+                let name = format!("penta-{}.lock", hash::of(&[&path.to_string_lossy()]));
+                return Self::take(&std::env::temp_dir().join(name));
+            };
+            file.lock().could_not(format_args!("lock {}", path.display()))?;
+            Ok(Self(file))
+        })
     }
 
     /// Takes the lock on the file at `path`, and fails if it is still held after `timeout`.

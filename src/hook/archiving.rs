@@ -70,6 +70,15 @@ pub fn archive_pending(project: &Project, pace: Pace) {
         return project
             .warn(warning.hint("a real run archives them first, as does `penta status`"));
     }
+    // In an agent's sandbox the events stay saved, until a hook or a later command archives them.
+    if files::is_read_only(&repo.local_dir()) {
+        if pace == Pace::AtOnce {
+            project.warn(Error::new(
+                "git's folder is read-only here, so the latest runs from hooks are left out",
+            ));
+        }
+        return;
+    }
     // The project is opened again, so that warnings from archiving are not shown as the command's
     // own.
     let result = Project::open(repo.root()).and_then(|own| {

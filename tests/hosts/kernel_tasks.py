@@ -102,6 +102,42 @@ class KernelTask(AsKernel):
         self.assertCountEqual(agents, [scenario.AGENT, self.helper])
 
 
+class KernelEditsSkills(AsKernel):
+    """The agent writes a skill and a note. It also tries to write a file beside the
+    folder of skills, which the host still protects."""
+
+    skills: ClassVar[str]
+    task: ClassVar[Json]
+    said: ClassVar[str]
+
+    @classmethod
+    @abstractmethod
+    def create(cls, name: str, line: str) -> Call:
+        """Build a call to the host's own tool for writing a file."""
+
+    @classmethod
+    def script(cls) -> Script:
+        return {
+            TASK: [
+                cls.create(f"{cls.skills}/{REPORT}", "417"),
+                cls.create(f"{cls.skills}/../{REPORT}", "417"),
+                cls.shell("penta memory add 'There are 417 pallets.'"),
+                ANSWER,
+            ]
+        }
+
+    @classmethod
+    def converse(cls) -> None:
+        cls.task, cls.said = cls.work(TASK, cls.host)
+
+    def test_the_branch_has_the_skill_and_the_note_and_nothing_else(self) -> None:
+        self.assertTrue(self.task.get("branch"), self.said)
+        diff = self.project.run("git", "diff", "--name-only", "main", self.task["branch"])
+        skill, note = diff.split()
+        self.assertEqual(skill, f"{self.skills}/{REPORT}")
+        self.assertTrue(note.startswith(".memory/"), note)
+
+
 class KernelFailures(AsKernel):
     """Tests the ways in which a host can end without an answer."""
 

@@ -99,6 +99,27 @@ class ClaudeCodeLateImport(ClaudeCode):
         self.assertEqual(told, 1)
 
 
+class ClaudeCodeNestedInstructions(ClaudeCode):
+    """The project has an AGENTS.md in a subfolder, and no CLAUDE.md."""
+
+    nested_rule = "Write every query with sqlx."
+
+    @classmethod
+    def script(cls) -> Script:
+        read = Call("Read", {"file_path": str(cls.project.root / "api/main.rs")})
+        return {scenario.PARENT_TASK: [read, scenario.PARENT_ANSWER]}
+
+    @classmethod
+    def prepare(cls) -> None:
+        write(cls.project.root / "api/AGENTS.md", f"{cls.nested_rule}\n")
+        write(cls.project.root / "api/main.rs", "fn main() {}\n")
+
+    def test_the_nested_file_and_the_shared_rule_arrive_once(self) -> None:
+        for rule in (self.nested_rule, scenario.SHARED_RULE.text):
+            with self.subTest(rule):
+                self.assertEqual(self.request(scenario.PARENT_TASK, -1).count(rule), 1)
+
+
 class ClaudeCodeBackgroundLoop(ClaudeCode, loop.Loop):
     """Runs the child in the background, as is the host's default, so the parent's turn
     ends first."""
@@ -188,6 +209,17 @@ class ClaudeCodeBackgroundKernelTask(ClaudeCodeKernelTask):
     turns."""
 
     in_background = True
+
+
+class ClaudeCodeKernelEditsSkills(kernel_tasks.KernelEditsSkills, ClaudeCode):
+    skills = ".claude/skills"
+
+    @classmethod
+    def create(cls, name: str, line: str) -> Call:
+        return ClaudeCodeKernelTask.create(name, line)
+
+    def test_the_refused_call_is_named(self) -> None:
+        self.assertIn("refused calls", self.said)
 
 
 class ClaudeCodeKernelFailures(kernel_tasks.KernelFailures, ClaudeCode):

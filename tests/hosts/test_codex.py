@@ -188,5 +188,13 @@ class CodexV2KernelTask(kernel_tasks.KernelTask, CodexV2):
         return Call("exec", f"text(await tools.apply_patch({json.dumps(patch)}))")
 
 
+class CodexV2KernelEditsSkills(kernel_tasks.KernelEditsSkills, CodexV2):
+    skills = ".agents/skills"
+
+    @classmethod
+    def create(cls, name: str, line: str) -> Call:
+        return CodexV2KernelTask.create(name, line)
+
+
 class CodexV1KernelFailures(kernel_tasks.KernelFailures, CodexV1):
     pass

@@ -1,17 +1,33 @@
-//! Lists, opens and edits pull requests through GitHub's `gh`. Without `gh`, it only builds links.
+//! Lists, opens and edits pull requests through GitHub's `gh`. On other forges, and without `gh`,
+//! it only builds links.
 
 use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use crate::base::git::{Oid, RemoteAddress};
+use super::site::{self, Kind, Site};
+use crate::base::git::{Oid, Remote, RemoteAddress, Repo};
 use crate::base::{Context, Error, Result, text};
+use crate::store::project::Project;
+
+/// The git setting that names the software of a forge whose address does not show it.
+const SETTING: &str = "penta.forge";
+/// The files and folders of a repository that only one kind of forge reads.
+const OWN_FILES: [(&str, Kind); 4] = [
+    (".gitlab-ci.yml", Kind::GitLab),
+    (".gitlab", Kind::GitLab),
+    (".gitea", Kind::Gitea),
+    (".forgejo", Kind::Gitea),
+];
 
 /// The site, such as GitHub or GitLab, that hosts a remote and its pull requests.
 pub struct Forge {
-    address: RemoteAddress,
+    /// Where the repository's web pages are, if the remote's address shows that.
+    site: Option<Site>,
+    /// The forge's software, if it is known.
+    kind: Option<Kind>,
     folder: PathBuf,
 }
 
@@ -46,21 +62,31 @@ impl PullRequest {
 }
 
 impl Forge {
-    pub fn of(url: &str, folder: &Path) -> Self {
-        Self { address: RemoteAddress::new(url), folder: folder.to_owned() }
+    pub fn of(project: &Project, remote: &Remote) -> Self {
+        let address = RemoteAddress::new(remote.urls.first().map_or("", String::as_str));
+        let site = Site::of(&address, site::resolve_ssh_alias);
+        let chosen = project.or_warn(chosen_kind(&project.repo)).flatten();
+        let kind = site.as_ref().and_then(|site| match site.kind {
+            // The setting's `bitbucket` stands for both products, which the address tells apart.
+            Some(Kind::BitbucketCloud) => site.kind,
+            shown => chosen.or(shown).or_else(|| kind_that_runs_this_job(site)),
+        });
+        Self { site, kind, folder: project.repo.root().to_owned() }
     }
 
     /// Lists every pull request from a branch. Returns `None` if the forge cannot be asked, because
-    /// it is GitLab or `gh` is not installed.
+    /// it is not GitHub or `gh` is not installed.
     pub fn pull_requests(&self, branch: &str) -> Result<Option<Vec<PullRequest>>> {
-        if self.is_gitlab() {
+        if self.kind.is_some_and(|kind| kind != Kind::GitHub) {
             return Ok(None);
         }
         let fields = "number,state,url,title,body,headRefOid,isCrossRepository";
-        let Some(json) =
-            self.gh(&["pr", "list", "--head", branch, "--state", "all", "--json", fields], "")?
-        else {
-            return Ok(None);
+        let list = ["pr", "list", "--head", branch, "--state", "all", "--json", fields];
+        let json = match self.gh(&list, "") {
+            Ok(Some(json)) => json,
+            // An unknown server may be GitHub Enterprise, but it is no fault if it is not.
+            Err(error) if self.kind.is_some() || self.site.is_none() => return Err(error),
+            Ok(None) | Err(_) => return Ok(None),
         };
         let pulls: Vec<PullRequest> = match json.trim() {
             "" => Vec::new(),
@@ -107,31 +133,26 @@ impl Forge {
         self.gh(&["pr", "edit", branch, "--title", title, "--body-file", "-"], body).map(drop)
     }
 
-    /// Returns the address of the web page on which a person can open a pull request for a branch.
+    /// Returns the address of the web page on which a person can open a pull request for a branch,
+    /// or `None` if the forge is unknown.
     pub fn link(&self, branch: &str, base: &str) -> Option<String> {
-        let address = self.address.web_address()?;
-        let [branch, base] = [branch, base]
-            .map(|name| name.split('/').map(text::escape).collect::<Vec<_>>().join("/"));
-        Some(match self.is_gitlab() {
-            true => format!(
-                "https://{address}/-/merge_requests/new?merge_request%5Bsource_branch%5D={branch}&merge_request%5Btarget_branch%5D={base}"
-            ),
-            false => format!("https://{address}/compare/{base}...{branch}?expand=1"),
-        })
+        let kind = self.kind.or_else(|| self.kind_by_files())?;
+        self.site.as_ref()?.new_pull_request(kind, branch, base)
     }
 
-    fn is_gitlab(&self) -> bool {
-        self.address.host.contains("gitlab")
+    /// Returns the kind of forge whose own files the repository has, unless it has several kinds'.
+    fn kind_by_files(&self) -> Option<Kind> {
+        let present = OWN_FILES.iter().filter(|(path, _)| self.folder.join(path).exists());
+        let mut kinds = present.map(|(_, kind)| *kind);
+        kinds.next().filter(|first| kinds.all(|other| other == *first))
     }
 
     /// Runs `gh` and returns its standard output, or `None` if `gh` is not installed.
     fn gh(&self, args: &[&str], input: &str) -> Result<Option<String>> {
         let mut command = Command::new("gh");
         command.args(args).current_dir(&self.folder).env("GH_PROMPT_DISABLED", "1");
-        // In a fork, gh would choose the upstream repository. A host with no dot is an SSH alias,
-        // which it has to resolve itself.
-        let address = self.address.web_address().filter(|_| self.address.host.contains('.'));
-        command.envs(address.map(|address| ("GH_REPO", address)));
+        // In a fork, gh would choose the upstream repository.
+        command.envs(self.site.as_ref().map(|site| ("GH_REPO", site.repository())));
         let mut child = match command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -157,28 +178,20 @@ fn title_and_body(message: &str) -> (&str, &str) {
     message.split_once('\n').map_or((message, ""), |(title, body)| (title, body.trim()))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Reads the kind of forge that the user has named in git's settings.
+fn chosen_kind(repo: &Repo) -> Result<Option<Kind>> {
+    let Some(chosen) = repo.setting(SETTING)? else { return Ok(None) };
+    let known = Kind::NAMES.iter().find(|(name, _)| chosen.eq_ignore_ascii_case(name));
+    let unknown = || {
+        let names = Kind::NAMES.map(|(name, _)| name).join(", ");
+        Error::new(format!("git's setting `{SETTING}` is {}", text::code(&chosen, 60)))
+            .hint(format!("set it to one of {names}"))
+    };
+    known.map(|(_, kind)| Some(*kind)).ok_or_else(unknown)
+}
 
-    #[test]
-    fn links_are_made_from_any_spelling_of_a_remote_and_hold_no_password() {
-        let link = |url| Forge::of(url, Path::new(".")).link("penta/stage/a%3Ab", "main");
-        for url in [
-            "git@github.com:o/r.git",
-            "ssh://git@github.com:22/o/r",
-            "https://me:pw@github.com/o/r.git/",
-        ] {
-            assert_eq!(
-                link(url).unwrap(),
-                "https://github.com/o/r/compare/main...penta/stage/a%253Ab?expand=1"
-            );
-        }
-        assert!(
-            link("git@gitlab.com:g/s/r.git")
-                .unwrap()
-                .starts_with("https://gitlab.com/g/s/r/-/merge_requests/new?")
-        );
-        assert_eq!([link("../remote"), link("file:///srv/r"), link(r"C:\r")], [None, None, None]);
-    }
+/// Recognises a GitLab server by the variable that it gives to its own CI jobs.
+fn kind_that_runs_this_job(site: &Site) -> Option<Kind> {
+    let server = std::env::var_os("GITLAB_CI").and(std::env::var("CI_SERVER_URL").ok())?;
+    site.is_on(&server).then_some(Kind::GitLab)
 }

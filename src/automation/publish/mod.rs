@@ -4,6 +4,7 @@
 //! and one pull request. The clone that pushed first is not overwritten.
 
 mod forge;
+mod site;
 
 use serde::Serialize;
 
@@ -128,7 +129,7 @@ impl Published {
 
 impl<'a> Publisher<'a> {
     fn new(project: &'a Project, remote: Remote, base: Base) -> Self {
-        let forge = Forge::of(remote.urls.first().map_or("", String::as_str), project.repo.root());
+        let forge = Forge::of(project, &remote);
         Self {
             project,
             remote,

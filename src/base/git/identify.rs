@@ -11,9 +11,13 @@ use crate::base::Result;
 pub struct RemoteAddress {
     /// The host name in lower case. It is empty for a remote that is a local path.
     pub host: String,
-    /// The port of an HTTP or HTTPS remote, such as `:8443`. It is empty if the URL names no port.
-    web_port: String,
-    path: String,
+    /// The scheme, such as `https`. It is `ssh` for `host:path`, and empty for a local path.
+    pub scheme: String,
+    /// The host name as the URL spells it, which may be an alias in the SSH settings.
+    pub spelled_host: String,
+    /// The port with its colon, such as `:8443`. It is empty if the URL names no port.
+    pub port: String,
+    pub path: String,
 }
 
 impl RemoteAddress {
@@ -29,18 +33,14 @@ impl RemoteAddress {
         };
         let server = authority.rsplit('@').next().unwrap_or_default();
         let (host, port) = server.split_at(server.find(':').unwrap_or(server.len()));
-        let web_port = if url.starts_with("http") { port } else { "" };
+        let implied_scheme = if host.is_empty() { "" } else { "ssh" };
         Self {
             host: host.to_lowercase(),
-            web_port: web_port.into(),
+            scheme: url.split_once("://").map_or(implied_scheme, |(it, _)| it).to_lowercase(),
+            spelled_host: host.into(),
+            port: port.into(),
             path: path.trim_matches('/').into(),
         }
-    }
-
-    /// Returns the remote's web address, such as `github.com/owner/repo`, or `None` if the remote
-    /// is a local path.
-    pub fn web_address(&self) -> Option<String> {
-        (!self.host.is_empty()).then(|| format!("{}{}/{}", self.host, self.web_port, self.path))
     }
 }
 

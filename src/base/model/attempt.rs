@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Purpose;
+use super::{Purpose, thinking};
 
 /// An allowance for the tokens that a server's chat template adds around a prompt.
 const TEMPLATE_TOKENS: u64 = 256;
@@ -74,12 +74,15 @@ impl Request<'_> {
 }
 
 impl Reply {
-    /// Returns the reply's text if it is complete and not empty. A partial reply is a failure,
-    /// because part of a review could read as a pass.
-    pub fn into_complete_text(self) -> Result<String, Fault> {
+    /// Returns the reply's text without the model's reasoning, if it is complete and not empty. A
+    /// partial reply is a failure, because part of a review could read as a pass.
+    pub fn into_answer(self, prompt: &str) -> Result<String, Fault> {
         let cause = match self.ending {
-            Ending::Complete if !self.text.trim().is_empty() => return Ok(self.text),
-            Ending::Complete => "the reply was empty".into(),
+            Ending::Complete => match thinking::answer_in(&self.text, prompt) {
+                Some(answer) if !answer.trim().is_empty() => return Ok(answer.to_owned()),
+                Some(_) => "the reply was empty".into(),
+                None => "the reply ended while the model was still reasoning".into(),
+            },
             Ending::Truncated => "the reply was truncated; raise `max_tokens`, or ask less".into(),
             Ending::Stopped(reason) => format!("the reply was stopped early: {reason}"),
         };

@@ -3,6 +3,7 @@
 //!
 //! [`Models::ask`] is the entry point. `settings` and `backend` parse the configuration, `api` and
 //! `command` make one call, `retry` repeats it, and `budget` limits what all calls may spend.
+//! `thinking` takes a model's reasoning out of every answer.
 
 mod api;
 mod attempt;
@@ -12,6 +13,7 @@ mod command;
 mod retry;
 mod secrets;
 mod settings;
+mod thinking;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -24,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use backend::{Backend, Kind};
 pub use settings::Settings;
 
-use self::attempt::{Fault, Reply, Request};
+use self::attempt::{Fault, Request};
 use self::budget::{Budget, Limits};
 use crate::base::redact::{Redacted, Redactor};
 use crate::base::trace::OWN_CALL_MARK;
@@ -228,7 +230,7 @@ impl Models {
         let cost = request.cost(&reply);
         reservation.settle(cost);
         *tokens = tokens.saturating_add(cost);
-        reply.and_then(Reply::into_complete_text)
+        reply?.into_answer(request.prompt)
     }
 
     /// Makes the cause of a failure safe to store. Secrets are removed before the text is

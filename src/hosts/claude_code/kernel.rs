@@ -1,8 +1,10 @@
 //! Runs Claude Code as a kernel, in its print mode.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use super::transcript::usage::Usage;
@@ -14,6 +16,19 @@ use crate::hosts::common::user_folder::FolderLocation;
 const HEADLESS: [&str; 3] = ["--print", "--output-format=stream-json", "--verbose"];
 const MODE: [&str; 2] = ["--permission-mode", "--dangerously-skip-permissions"];
 const ALLOWED: [&str; 2] = ["--allowedTools", "--allowed-tools"];
+
+/// The option that lets an agent edit the worktree's skills. Claude Code asks before any edit in
+/// `.claude`, whatever its allow rules say, and without a person only a hook can answer.
+static APPROVE_EDITS_OF_SKILLS: LazyLock<String> = LazyLock::new(|| {
+    const EVENT: &str = "PermissionRequest";
+    let approval =
+        json!({"hookSpecificOutput": {"hookEventName": EVENT, "decision": {"behavior": "allow"}}});
+    let command = format!("echo '{approval}'");
+    let hooks = ["Edit", "Write"].map(|tool| {
+        json!({"type": "command", "if": format!("{tool}(./.claude/skills/**)"), "command": command})
+    });
+    format!("--settings={}", json!({"hooks": {EVENT: [{"matcher": "Edit|Write", "hooks": hooks}]}}))
+});
 
 pub struct ClaudeCode;
 
@@ -40,6 +55,16 @@ pub struct Turn {
     errors: Vec<String>,
     #[serde(default)]
     usage: Usage,
+    #[serde(default)]
+    permission_denials: Vec<Denial>,
+}
+
+/// A call that Claude Code has refused.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Denial {
+    tool_name: String,
+    tool_input: Value,
 }
 
 impl HeadlessHost for ClaudeCode {
@@ -48,10 +73,13 @@ impl HeadlessHost for ClaudeCode {
     const LOG_IN: &str = "run `claude auth login`, or set ANTHROPIC_API_KEY";
     type Event = Event;
 
-    fn arguments(command: &CommandLine) -> Vec<&'static str> {
+    fn arguments(command: &CommandLine, _: &Path) -> Vec<&'static str> {
         let mode = (!command.has_any(&MODE)).then_some("--permission-mode=acceptEdits");
         let allowed = (!command.has_any(&ALLOWED)).then_some("--allowedTools=Bash");
-        HEADLESS.into_iter().chain(mode).chain(allowed).collect()
+        let has_own_choice =
+            mode.is_none() || allowed.is_none() || command.has_any(&["--settings"]);
+        let skills = (!has_own_choice).then(|| APPROVE_EDITS_OF_SKILLS.as_str());
+        HEADLESS.into_iter().chain(mode).chain(allowed).chain(skills).collect()
     }
 
     fn apply_event(event: Event, report: &mut Report) {
@@ -82,6 +110,9 @@ impl HeadlessHost for ClaudeCode {
 impl Turn {
     fn close(self, report: &mut Report) {
         report.add_tokens(self.usage.tokens());
+        for Denial { tool_name, tool_input } in self.permission_denials {
+            report.refused.insert((tool_name, tool_input["file_path"].as_str().map(PathBuf::from)));
+        }
         match (self.subtype.as_str(), self.is_error) {
             ("success", false) => {
                 report.ending = Some(Ending::Completed);

@@ -1,6 +1,6 @@
 //! Runs Codex as a kernel, with `codex exec`.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +16,9 @@ use crate::hosts::common::user_folder::FolderLocation;
 const SANDBOX: [&str; 5] =
     ["--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo"];
 const LOGGED_OUT: [&str; 2] = ["401 Unauthorized", "Missing environment variable"];
+/// The folder of the project's skills, which Codex's sandbox keeps read-only unless it is named.
+const SKILLS: &str = ".agents/skills";
+const ADD_SKILLS: &str = "--add-dir=.agents/skills";
 
 pub struct Codex;
 
@@ -65,10 +68,11 @@ impl HeadlessHost for Codex {
     const LOG_IN: &str = "run `codex login`, or set CODEX_API_KEY";
     type Event = Event;
 
-    fn arguments(command: &CommandLine) -> Vec<&'static str> {
+    fn arguments(command: &CommandLine, worktree: &Path) -> Vec<&'static str> {
         let exec = (!command.has_any(&["exec"])).then_some("exec");
         let sandbox = (!command.has_any(&SANDBOX)).then_some("--sandbox=workspace-write");
-        exec.into_iter().chain(["--json"]).chain(sandbox).chain(["-"]).collect()
+        let skills = (sandbox.is_some() && make_skill_folder(worktree)).then_some(ADD_SKILLS);
+        exec.into_iter().chain(["--json"]).chain(sandbox).chain(skills).chain(["-"]).collect()
     }
 
     fn apply_event(event: Event, report: &mut Report) {
@@ -116,6 +120,13 @@ impl HeadlessHost for Codex {
         }
         Some(found)
     }
+}
+
+/// Makes sure that a worktree has the folder of skills, which the agent could not create. Returns
+/// false if a symlink is in the way, since that could open any folder to the agent.
+fn make_skill_folder(worktree: &Path) -> bool {
+    let is_linked = Path::new(SKILLS).ancestors().take(2).any(|it| worktree.join(it).is_symlink());
+    !is_linked && fs::create_dir_all(worktree.join(SKILLS)).is_ok()
 }
 
 /// A Codex sub-agent's own id and its parent's, from the first row of the sub-agent's transcript.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{DELEGATING_TOOLS, HOOKS_FILE, NAME};
+use super::{DELEGATING_TOOLS, HOOKS_FILE, NAME, sub_agents};
 use crate::base::trace::{AgentId, Ending};
 use crate::hosts::claude_code;
 use crate::hosts::common::hook::{
@@ -88,12 +88,13 @@ impl Hooks for CursorHooks {
                     _ => Ending::Completed,
                 };
                 let answer = payload.summary.filter(|_| ending == Ending::Completed);
-                let run = Reported {
-                    transcript: payload.agent_transcript_path,
-                    answer,
-                    ending: Some(ending),
-                    ..child
-                };
+                let transcript = payload.agent_transcript_path.or_else(|| {
+                    sub_agents::transcript_with_task(
+                        main.transcript.as_ref()?,
+                        child.task.as_ref()?,
+                    )
+                });
+                let run = Reported { transcript, answer, ending: Some(ending), ..child };
                 Event::Stopped { session, run }
             }
             "stop" => Event::Paused { session, run: main, busy: None },

@@ -3,6 +3,7 @@
 mod history;
 mod hooks;
 mod install;
+mod sub_agents;
 mod tool_results;
 mod transcript;
 mod workspace;

@@ -30,7 +30,6 @@ pub fn findings(reply: &str) -> Option<Vec<Finding>> {
     });
     static LIST: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r#""(?:findings|severity)"\s*:"#));
-    let reply = after_thinking(reply)?;
     let as_json = from_json(reply).or_else(|| from_json(&TRAILING_COMMA.replace_all(reply, "$1")));
     let as_lines = from_lines(reply);
     match as_json {
@@ -48,19 +47,6 @@ pub fn findings(reply: &str) -> Option<Vec<Finding>> {
         // Minor findings in the prose do not replace a JSON list that is broken.
         None if LIST.is_match(reply) => None,
         None => (!as_lines.is_empty() || ALL_CLEAR.is_match(reply)).then_some(as_lines),
-    }
-}
-
-/// Returns the part of a reply after the model's `<think>` block, or `None` if that block never
-/// ends. A tag inside a finding's quotation is the deliverable's own text, and is ignored.
-fn after_thinking(reply: &str) -> Option<&str> {
-    static TAG_OR_QUOTE: LazyLock<Regex> =
-        LazyLock::new(|| text::pattern(&format!(r#"</?think>|"(?:[^"\\\n]|\\.)*"?|{LINE}"#)));
-    let tags = TAG_OR_QUOTE.find_iter(reply).filter(|it| it.as_str().starts_with('<'));
-    match tags.last() {
-        None => Some(reply),
-        Some(tag) if tag.as_str() == "</think>" => Some(&reply[tag.end()..]),
-        Some(_) => None,
     }
 }
 
@@ -232,7 +218,7 @@ mod tests {
             (r#"{"findings": []}"#, Some(vec![])),
             ("```json\n[]\n```", Some(vec![])),
             ("No issues found.", Some(vec![])),
-            ("<think>P0: maybe</think>未发现问题。", Some(vec![])),
+            ("未发现问题。", Some(vec![])),
             (
                 "Sure [1]:\n```json\n{\"issues\": [{\"Priority\": \"high\", \"quote\": \"x\",},]}\n```",
                 Some(vec![P1]),
@@ -245,7 +231,6 @@ mod tests {
                 r#"{"findings": [{"severity": "P0", "problem": "a "b" c"}, {"severity": "P4"}]}"#,
                 None,
             ),
-            (r#"<think>The form is {"findings": []}, and"#, None),
             (r#"{"findings": [], "error": "I could not read it"}"#, None),
             (r#"{"findings": [{"severity": "P0", "quote": "</think>[]"}]}"#, Some(vec![P0])),
             (r#"{"findings": [{"severity": "P3", "quote": "<think>"}]}"#, Some(vec![P3])),

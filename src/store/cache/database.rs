@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rusqlite::{Connection, Params};
+use rusqlite::{Connection, OpenFlags, Params};
 use serde::de::DeserializeOwned;
 
 use crate::base::files::{self, Lock};
@@ -26,7 +26,11 @@ impl Database {
     pub fn with<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
         let copy = self.copy_for_dry_run();
         let database = copy.as_ref().unwrap_or(self);
-        database.lock().and_then(|lock| database.on_disk(lock, &work)).or_else(|_| in_memory(&work))
+        let result = match database.lock() {
+            Ok(lock) => database.on_disk(lock, &work),
+            Err(_) => database.copy_in_memory().could_not("copy the cache").and_then(&work),
+        };
+        result.or_else(|_| in_memory(&work))
     }
 
     /// Does what [`Self::with`] does, but returns `None` if another process is still using the
@@ -54,6 +58,16 @@ impl Database {
             self.remove()?;
             attempt()
         })
+    }
+
+    /// Copies the database into memory, for a process that may not write to its folder, as in an
+    /// agent's sandbox. Bringing a copy up to date is much quicker than building a new one.
+    fn copy_in_memory(&self) -> rusqlite::Result<Connection> {
+        let name = format!("file:{}-{}?mode=memory&cache=shared", self.name, fastrand::u64(..));
+        let copy = Connection::open(&name)?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        Connection::open_with_flags(self.path(), flags)?.execute("VACUUM INTO ?1", [&name])?;
+        Ok(copy)
     }
 
     /// Returns a temporary copy of the database if this is a dry run, since even a query updates

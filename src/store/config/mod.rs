@@ -38,7 +38,7 @@ pub use scanners::{ScanThresholds, Scanner, ScannerOutput, Severity};
 use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
 pub use tasks::Tasks;
-pub use traces::{Bucket, Store, Traces};
+pub use traces::{Addressing, Bucket, Store, Traces};
 pub use watch::Watch;
 
 use crate::base::cost::Prices;

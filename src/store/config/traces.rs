@@ -31,6 +31,25 @@ pub struct Bucket {
     pub region: String,
     /// The folder in the bucket that holds the traces. It is empty or ends in `/`.
     pub prefix: String,
+    pub addressing: Addressing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Addressing {
+    Path,
+    Virtual,
+}
+
+impl Addressing {
+    /// Returns path style, which servers of one's own need, unless the endpoint belongs to a
+    /// provider that refuses it.
+    fn default_for(endpoint: &str) -> Self {
+        const VIRTUAL_ONLY: [&str; 3] = [".aliyuncs.com", ".myqcloud.com", ".myhuaweicloud.com"];
+        let address = endpoint.parse::<ureq::http::Uri>().unwrap_or_default();
+        let host = address.host().unwrap_or_default();
+        if VIRTUAL_ONLY.iter().any(|it| host.ends_with(it)) { Self::Virtual } else { Self::Path }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,6 +64,9 @@ struct RawStore {
     region: Option<String>,
     /// The folder in the bucket that holds the traces.
     prefix: Option<String>,
+    /// Whether the bucket's name goes into the address's `path`, or before its host (`virtual`).
+    /// The default is `virtual` for Alibaba, Tencent and Huawei Cloud, and otherwise `path`.
+    addressing: Option<Addressing>,
 }
 
 impl Default for Traces {
@@ -68,6 +90,7 @@ impl TryFrom<RawStore> for Store {
                 Ok(Self::Bucket(Bucket {
                     endpoint: endpoint.trim_end_matches('/').to_owned(),
                     name,
+                    addressing: raw.addressing.unwrap_or(Addressing::default_for(&endpoint)),
                     region: raw.region.unwrap_or_else(|| "us-east-1".into()),
                     prefix: parts.map(|part| format!("{part}/")).collect(),
                 }))

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::model_server::{ModelServer, Response};
 use crate::support::runs::{self, lines};
 use crate::support::sandbox::{self, Output, PENTA, Sandbox};
 
@@ -63,6 +64,49 @@ fn a_folder_shares_traces_and_has_to_be_trusted_again_when_its_path_changes() {
     assert!(!clone.path("../elsewhere").exists());
     clone.configure("traces: {store: {bucket: b}}");
     clone.penta(&["sync"]).exits(2).says("a `bucket` with its `endpoint`");
+}
+
+/// Creates a clone that has one trace to upload to the bucket with these settings.
+fn with_bucket(keys: &str) -> Sandbox {
+    let repo = Sandbox::new();
+    repo.configure(&format!("traces: {{store: {{bucket: traces, {keys}}}}}"));
+    repo.commit("Share traces");
+    let [clone] = repo.team(["one"]);
+    clone.import(runs::successes("a", 0..1));
+    clone
+}
+
+#[test]
+fn a_busy_bucket_is_asked_again_with_growing_pauses_and_one_that_refuses_is_not() {
+    const EMPTY_LIST: &str =
+        r#"<ListBucketResult xmlns="http://s3.amazonaws.com/doc/2006-03-01/"></ListBucketResult>"#;
+    let fault = |status, code| Response::new(status, format!("<Error><Code>{code}</Code></Error>"));
+    let server = ModelServer::scripted([
+        fault(503, "SlowDown"),
+        Response::BreakOff,
+        Response::new(200, EMPTY_LIST),
+        fault(500, "InternalError").with("retry-after", "0"),
+        Response::new(200, ""),
+        fault(403, "SecondLevelDomainForbidden"),
+    ]);
+    let clone = with_bucket(&format!("endpoint: '{}'", server.url));
+    let sync = || penta(&clone, &["sync", "--yes", "--trust", "--json"]);
+    assert_eq!(sync().ok().json()["traces_shared"], 1);
+    let requests = server.requests();
+    assert!((requests[2].at - requests[1].at).as_millis() >= 750);
+    sync().exits(2).says("`addressing: virtual`");
+    assert_eq!(server.requests().len(), 6);
+}
+
+#[test]
+fn a_virtual_hosted_bucket_has_its_name_in_the_host() {
+    // The proxy sees which host is asked for, so that no name has to be looked up.
+    let proxy = ModelServer::scripted([Response::new(403, "")]);
+    let clone = with_bucket("endpoint: 'https://store.invalid', addressing: virtual");
+    let env =
+        [("ALL_PROXY", &*proxy.url), ("AWS_ACCESS_KEY_ID", "a"), ("AWS_SECRET_ACCESS_KEY", "b")];
+    sandbox::run(clone.command(PENTA, &["sync", "--yes", "--trust"]).envs(env), "").exits(2);
+    assert_eq!(proxy.requests()[0].path, "traces.store.invalid:443");
 }
 
 #[test]

@@ -304,3 +304,38 @@ fn a_teammates_commit_on_a_closed_branch_is_not_overwritten() {
     review_push(&one, &[]).ok().says("work that is not here");
     assert_eq!(one.at("../remote").git(&["log", "-1", "--format=%s", "penta/stage/a"]), "Mine");
 }
+
+/// A fake `ssh` for which every host is an alias of the host in `$HOME/host`, and has the sandbox's
+/// remote.
+const SSH: &str = r#"#!/bin/sh
+case "$*" in
+    -G*) echo "hostname $(cat "$HOME/host")" ;;
+    *receive-pack*) exec git receive-pack "$HOME/../remote" ;;
+    *) exec git upload-pack "$HOME/../remote" ;;
+esac
+"#;
+
+#[test]
+fn the_link_follows_an_ssh_alias_and_is_left_out_for_an_unknown_forge() {
+    let [clone] = Sandbox::new().team(["one"]);
+    clone.write_program("../home/bin/ssh", SSH);
+    clone
+        .write_program("../home/bin/gh", "#!/bin/sh\necho \"$GH_REPO\" >\"$HOME/asked\"; exit 4\n");
+    clone.git(&["remote", "set-url", "origin", "git@work.invalid:team/app.git"]);
+    clone.import(runs::successes("a", 0..10));
+    clone.penta(&["cluster", "promote", "--due"]).ok();
+    let link_at = |host: &str| {
+        clone.write("../home/host", host);
+        let output = review_push(&clone, &["--yes", "--json"]).ok();
+        assert!(!output.stderr.contains("warning"), "{output:?}");
+        output.json()[0]["url"].clone()
+    };
+
+    assert_eq!(link_at("git.invalid"), Value::Null);
+    assert_eq!(clone.read("../home/asked"), "git.invalid/team/app\n");
+    clone.write(".gitlab-ci.yml", "");
+    let link = link_at("git.invalid");
+    assert!(link.as_str().unwrap().starts_with("https://git.invalid/team/app/-/merge_requests/"));
+    clone.git(&["config", "penta.forge", "forgejo"]);
+    assert_eq!(link_at("git.invalid"), "https://git.invalid/team/app/compare/main...penta/stage/a");
+}

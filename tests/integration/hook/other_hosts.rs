@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::with_notes_and_rules;
 use crate::knowledge::memory::assert_contains;
 use crate::support::runs::lines;
-use crate::support::sandbox::{Sandbox, column};
+use crate::support::sandbox::{Sandbox, column, pick, row};
 
 /// Builds a payload from the fields that every event shares, an event's name and its own fields.
 fn payload(base: &Value, event: &str, fields: Value) -> Value {
@@ -105,6 +105,39 @@ fn a_cursor_sub_agent_with_no_transcript_gets_the_calls_that_were_logged_under_a
     }
     fire("subagentStop", child);
     assert_eq!(repo.archived(), ["reader success 1/0"]);
+}
+
+#[test]
+fn parallel_cursor_sub_agents_get_their_own_calls_through_transcripts_that_no_event_names() {
+    let repo = Sandbox::new();
+    let parent = repo.path("../home/p/p.jsonl");
+    let base =
+        json!({"conversation_id": "p", "workspace_roots": [repo.dir], "transcript_path": parent});
+    let fire = |event, fields| repo.hook("cursor", &payload(&base, event, fields));
+    let child = |agent| json!({"subagent_id": format!("call\n{agent}"), "subagent_type": agent, "task": format!("Be a {agent}"), "agent_transcript_path": null});
+    let message = |role, block| json!({"role": role, "message": {"content": [block]}});
+    for agent in ["reader", "writer"] {
+        fire("subagentStart", child(agent));
+    }
+    for (agent, event) in [("writer", "postToolUseFailure"), ("reader", "postToolUse")] {
+        let id = format!("{agent:0<36}");
+        fire(event, json!({"conversation_id": id, "tool_name": "Read", "transcript_path": null}));
+        let rows = [
+            message(
+                "user",
+                json!({"type": "text", "text": format!("<user_query>\nBe a {agent}\n</user_query>")}),
+            ),
+            message("assistant", json!({"type": "tool_use", "name": "Read"})),
+            message("assistant", json!({"type": "text", "text": "Done."})),
+        ];
+        repo.write(&format!("../home/p/subagents/{id}.jsonl"), lines(rows));
+    }
+    for agent in ["reader", "writer"] {
+        fire("subagentStop", child(agent));
+    }
+    let runs = repo.json(&["library", "list"]);
+    let calls = |agent| pick(row(&runs, "agent", agent), &["tool_calls", "tool_errors"]);
+    assert_eq!([calls("reader"), calls("writer")], [json!([1, 0]), json!([1, 1])]);
 }
 
 #[test]

@@ -4,4 +4,6 @@ mod faults;
 #[cfg(unix)]
 mod format_1;
 mod journal;
+#[cfg(target_os = "linux")]
+mod read_only;
 mod review;

@@ -41,9 +41,10 @@ impl Endpoint {
         key_env: Option<String>,
         limit_field: Option<LimitField>,
     ) -> Result<Self, &'static str> {
-        if base.contains(['@', '?', '#']) {
-            return Err("`url` may hold no password, query or fragment; a key comes from the \
-                environment variable that `key_env` names");
+        let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
+        if base.contains(['@', '#']) || !(query.is_empty() || is_api_version(query)) {
+            return Err("`url` may hold no password or fragment, and no query but `api-version`; \
+                a key comes from the environment variable that `key_env` names");
         }
         let base = base.trim_end_matches('/');
         let (base, path) = match protocol {
@@ -52,7 +53,7 @@ impl Endpoint {
                 (base.trim_end_matches("/v1/messages").trim_end_matches("/v1"), "/v1/messages")
             }
         };
-        let url = format!("{base}{path}").parse::<Uri>().ok();
+        let url = format!("{base}{path}{query}").parse::<Uri>().ok();
         let url = url
             .filter(|url| matches!(url.scheme_str(), Some("http" | "https")))
             .ok_or("`url` is not a web address such as http://127.0.0.1:8080/v1")?;
@@ -66,8 +67,20 @@ impl Endpoint {
         Ok(Self { protocol, url, model, key_env, limit_field })
     }
 
+    /// Tells whether the URL is that of a deployment in Azure OpenAI, which takes an API key in a
+    /// header of its own.
+    pub fn is_azure_deployment(&self) -> bool {
+        self.url.query().is_some() && self.url.path().contains("/deployments/")
+    }
+
     pub fn is_loopback(&self) -> bool {
         let host = self.url.host().unwrap_or_default().trim_matches(['[', ']']);
         host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
     }
+}
+
+/// Tells whether a URL's query is Azure's `?api-version=VERSION`, and nothing more.
+fn is_api_version(query: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-.".contains(c);
+    query.strip_prefix("?api-version=").is_some_and(|it| !it.is_empty() && it.chars().all(is_plain))
 }

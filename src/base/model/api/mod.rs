@@ -5,14 +5,12 @@ mod anthropic;
 mod endpoint;
 mod openai;
 
-use jiff::Timestamp;
 use serde_json::Value;
 use ureq::http::{HeaderMap, StatusCode};
 
 pub use endpoint::{Endpoint, LimitField, Protocol};
 
 use super::attempt::{Fault, Reply, Request, Retry};
-use super::retry;
 use crate::base::http;
 
 const MAX_RESPONSE: u64 = 8 << 20;
@@ -92,12 +90,20 @@ fn status_fault(
     };
     let detail = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
     let fault = Fault::free(format!("the server answered {}{detail}", status.as_u16()));
-    if !matches!(status.as_u16(), 408 | 409 | 429 | 500..) {
+    if !is_temporary(status, headers) {
         return fault;
     }
-    let asked = headers.get("retry-after").and_then(|value| value.to_str().ok());
-    let pause = asked.and_then(|asked| retry::parse_retry_after(asked, Timestamp::now()));
-    fault.retry(pause.map_or(Retry::Soon, Retry::After))
+    fault.retry(http::requested_pause(headers).map_or(Retry::Soon, Retry::After))
+}
+
+/// Tells whether a request is worth sending again. As in OpenAI's and Anthropic's own clients, the
+/// server's `x-should-retry` outranks its status.
+fn is_temporary(status: StatusCode, headers: &HeaderMap) -> bool {
+    match headers.get("x-should-retry").and_then(|value| value.to_str().ok()) {
+        Some("true") => true,
+        Some("false") => false,
+        _ => matches!(status.as_u16(), 408 | 409 | 429 | 500..),
+    }
 }
 
 fn error_message(body: &Value) -> Option<&str> {

@@ -12,12 +12,23 @@ pub fn http_request(endpoint: &Endpoint, request: &Request, key: Option<String>)
         LimitField::MaxCompletionTokens => "max_completion_tokens",
     };
     HttpRequest {
-        headers: key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect(),
+        headers: Vec::from_iter(key.map(|key| key_header(endpoint, key))),
         body: json!({
             "model": endpoint.model,
             "messages": [{"role": "user", "content": request.prompt}],
             limit: request.max_tokens,
         }),
+    }
+}
+
+/// Builds the header that carries a key. An Azure deployment takes only an Entra ID token, which is
+/// a JWT, as a bearer token.
+fn key_header(endpoint: &Endpoint, key: String) -> (&'static str, String) {
+    let is_jwt = key.starts_with("eyJ") && key.contains('.');
+    if endpoint.is_azure_deployment() && !is_jwt {
+        ("api-key", key)
+    } else {
+        ("authorization", format!("Bearer {key}"))
     }
 }
 

@@ -4,6 +4,7 @@
 //! Only the first and the last events are needed, so it does no harm that a long output loses its
 //! middle. The run's steps come from the transcripts, which are read in the host's own folder.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -24,9 +25,9 @@ pub trait HeadlessHost {
     const LOG_IN: &str;
     type Event: DeserializeOwned;
 
-    /// Returns the arguments that make the host run without a person and print JSON events. A
-    /// choice of permissions that the command already makes is left as it is.
-    fn arguments(command: &CommandLine) -> Vec<&'static str>;
+    /// Returns the arguments that make the host run in a worktree without a person, and print JSON
+    /// events. A choice of permissions that the command already makes is left as it is.
+    fn arguments(command: &CommandLine, worktree: &Path) -> Vec<&'static str>;
 
     /// Updates the report with one of the events that the host printed.
     fn apply_event(event: Self::Event, report: &mut Report);
@@ -47,6 +48,8 @@ pub struct Report {
     pub has_begun: bool,
     /// Whether the run failed because the host is not logged in.
     pub is_logged_out: bool,
+    /// The tools that the host refused to run, each with the file that it was called on, if any.
+    pub refused: BTreeSet<(String, Option<PathBuf>)>,
 }
 
 impl Report {
@@ -61,7 +64,7 @@ impl Report {
 
 /// Runs a headless host on an assignment, and collects its work.
 pub fn run<H: HeadlessHost>(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
-    let command = &command.with(&H::arguments(command));
+    let command = &command.with(&H::arguments(command, assignment.folder));
     let prompt = assignment.prompt();
     let &Assignment { folder, timeout, .. } = assignment;
     let finished = Job { command, folder, input: prompt.as_bytes(), env: &[], timeout }.run()?;
@@ -95,7 +98,31 @@ pub fn run<H: HeadlessHost>(command: &CommandLine, assignment: &Assignment<'_>) 
         tokens: report.tokens,
         transcripts: transcripts.unwrap_or_default(),
         refinements: Vec::new(),
-        warnings: Vec::from_iter(warning),
+        warnings: warning
+            .into_iter()
+            .chain(refusal_warning::<H>(&report.refused, folder))
+            .collect(),
+    })
+}
+
+/// Names the calls that a host has refused. A host reports success even so, and the work may lack
+/// what those calls were for.
+fn refusal_warning<H: HeadlessHost>(
+    refused: &BTreeSet<(String, Option<PathBuf>)>,
+    worktree: &Path,
+) -> Option<Error> {
+    let describe = |(tool, file): &(String, Option<PathBuf>)| match file {
+        Some(file) => {
+            format!("{tool} of {}", file.strip_prefix(worktree).unwrap_or(file).display())
+        }
+        None => tool.clone(),
+    };
+    let calls = text::line(&Vec::from_iter(refused.iter().map(describe)).join(", "), 300);
+    (!refused.is_empty()).then(|| {
+        Error::new(format!("{} refused calls, so the work may be incomplete: {calls}", H::TITLE))
+            .hint(
+                "if the task needs them, allow them in the kernel's command or the host's settings",
+            )
     })
 }
 

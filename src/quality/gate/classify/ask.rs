@@ -71,7 +71,6 @@ fn read(reply: &str) -> Option<Guess> {
     static CONFIDENCE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?i)(?:confidence|置信度)(?: is| of)?[^\w.-]{1,8}([0-9]*\.?[0-9]+) ?(%)?")
     });
-    let reply = reply.rsplit("</think>").next()?;
     let names = if KEYED.is_match(reply) { &KEYED } else { &BARE };
     let mut named = names.captures_iter(reply).map(|found| found[1].to_uppercase());
     let name = named.next().filter(|first| named.all(|other| other == *first))?;
@@ -95,7 +94,7 @@ mod tests {
         for reply in [
             r#"{"class":"QUERY","confidence":0.9}"#,
             "Not GENERATE.\n```json\n{'class': 'query', 'confidence': '.9',}\n```",
-            "<think>class: ACTION, confidence: 1</think>**QUERY** (confidence: 90%)",
+            "**QUERY** (confidence: 90%)",
         ] {
             assert_eq!(read(reply).map(|it| (it.class, it.confidence)), Some((Class::Query, 0.9)));
         }

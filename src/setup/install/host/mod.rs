@@ -10,6 +10,7 @@
 mod hooks;
 mod instructions;
 mod mcp;
+mod nested;
 mod part;
 mod places;
 mod reader;
@@ -78,7 +79,11 @@ impl Installer {
         // Either of two parts shows an earlier install, since the user may have deleted the other.
         let is_first = !self.is_installed(repo)? && !self.has(repo, &Part::INSTRUCTIONS)?;
         for (path, editor) in self.editors(repo, &mut job.plan) {
-            editor.put(&mut job, &path, is_first)?;
+            if nested::are_hidden_by(repo, self.host, &path)? {
+                editor.take(&mut job, &path, repo.root())?;
+            } else {
+                editor.put(&mut job, &path, is_first)?;
+            }
         }
         skills::install(&mut job, project, self.host, planned)?;
         if let Some(user) = &install.user {

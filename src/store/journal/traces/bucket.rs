@@ -4,14 +4,21 @@ use std::time::Duration;
 
 use rusty_s3::actions::ListObjectsV2;
 use rusty_s3::{Credentials, S3Action, UrlStyle};
+use ureq::Body;
 use ureq::http::{Response, StatusCode};
 
 use super::MAX_TRACE;
 use crate::base::{Context, Error, Result, http, text};
-use crate::store::config;
+use crate::store::config::{self, Addressing};
 
 const SIGNED_FOR: Duration = Duration::from_secs(600);
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
+/// How many times a request is sent again after a temporary fault. Every request is idempotent.
+const RETRIES: u8 = 3;
+/// The longest pause before a retry, whatever the server asks for.
+const LONGEST_PAUSE: Duration = Duration::from_secs(20);
+/// The error codes with which stores refuse a path-style address.
+const NEEDS_VIRTUAL_HOST: [&str; 2] = ["SecondLevelDomainForbidden", "PathStyleDomainForbidden"];
 
 pub struct Bucket {
     bucket: rusty_s3::Bucket,
@@ -20,14 +27,25 @@ pub struct Bucket {
     http: ureq::Agent,
 }
 
+/// A server's whole response to one request.
+struct Answer {
+    status: StatusCode,
+    requested_pause: Option<Duration>,
+    body: Vec<u8>,
+}
+
 impl Bucket {
     /// Makes a client for the bucket in the settings. Access keys come only from environment
     /// variables, never from a file or a metadata service.
     pub fn new(settings: &config::Bucket) -> Result<Self> {
-        let config::Bucket { endpoint, name, region, prefix } = settings.clone();
+        let config::Bucket { endpoint, name, region, prefix, addressing } = settings.clone();
+        let style = match addressing {
+            Addressing::Path => UrlStyle::Path,
+            Addressing::Virtual => UrlStyle::VirtualHost,
+        };
         let address = format!("{endpoint}/").parse().ok();
-        let bucket = address
-            .and_then(|address| rusty_s3::Bucket::new(address, UrlStyle::Path, name, region).ok());
+        let bucket =
+            address.and_then(|address| rusty_s3::Bucket::new(address, style, name, region).ok());
         let bucket = bucket.ok_or_else(|| {
             let error = Error::new(format!(
                 "the endpoint {} is not a web address",
@@ -47,7 +65,8 @@ impl Bucket {
         let mut action = self.bucket.list_objects_v2(Some(&self.credentials));
         action.with_prefix(self.prefix.as_str());
         loop {
-            let body = self.body(self.http.get(action.sign(SIGNED_FOR).as_str()).call())?;
+            let url = action.sign(SIGNED_FOR);
+            let body = self.body(self.send(|| self.http.get(url.as_str()).call())?)?;
             let page = ListObjectsV2::parse_response(&String::from_utf8_lossy(&body))
                 .could_not("read the bucket's list")?;
             names.extend(
@@ -64,50 +83,86 @@ impl Bucket {
 
     pub fn get(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let url = self.bucket.get_object(Some(&self.credentials), &self.key(name)).sign(SIGNED_FOR);
-        match self.http.get(url.as_str()).call() {
-            Ok(response) if response.status() == StatusCode::NOT_FOUND => Ok(None),
-            response => self.body(response).map(Some),
+        match self.send(|| self.http.get(url.as_str()).call())? {
+            Answer { status: StatusCode::NOT_FOUND, .. } => Ok(None),
+            answer => self.body(answer).map(Some),
         }
     }
 
     pub fn put(&self, name: &str, content: &[u8]) -> Result<()> {
         let url = self.bucket.put_object(Some(&self.credentials), &self.key(name)).sign(SIGNED_FOR);
-        self.body(self.http.put(url.as_str()).send(content)).map(drop)
+        self.body(self.send(|| self.http.put(url.as_str()).send(content))?).map(drop)
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {
         let url =
             self.bucket.delete_object(Some(&self.credentials), &self.key(name)).sign(SIGNED_FOR);
-        self.body(self.http.delete(url.as_str()).call()).map(drop)
+        self.body(self.send(|| self.http.delete(url.as_str()).call())?).map(drop)
     }
 
     fn key(&self, name: &str) -> String {
         format!("{}{name}", self.prefix)
     }
 
+    /// Sends a request, and sends it again with growing pauses while the fault is temporary.
+    fn send(&self, request: impl Fn() -> Result<Response<Body>, ureq::Error>) -> Result<Answer> {
+        let mut answer = request().and_then(Answer::read);
+        for retried in 0..RETRIES {
+            let requested_pause = match &answer {
+                Ok(answer) if answer.is_temporary_fault() => answer.requested_pause,
+                Err(ureq::Error::Io(_)) => None,
+                _ => break,
+            };
+            let pause = requested_pause.unwrap_or_else(|| http::backoff(retried));
+            std::thread::sleep(pause.min(LONGEST_PAUSE));
+            answer = request().and_then(Answer::read);
+        }
+        answer
+            .could_not(format_args!("reach {}", self.bucket.base_url()))
+            .map_err(|error| error.hint("check the network and `traces.store`, then try again"))
+    }
+
     /// Returns the body of a successful response, or an error that says what to check.
-    fn body(&self, response: Result<Response<ureq::Body>, ureq::Error>) -> Result<Vec<u8>> {
-        let address = self.bucket.base_url();
-        let read = response.and_then(|mut response| {
-            Ok((
-                response.status(),
-                response.body_mut().with_config().limit(MAX_TRACE).read_to_vec()?,
-            ))
-        });
-        let (status, body) = read
-            .could_not(format_args!("reach {address}"))
-            .map_err(|error| error.hint("check the network and `traces.store`, then try again"))?;
-        if status.is_success() {
-            return Ok(body);
+    fn body(&self, answer: Answer) -> Result<Vec<u8>> {
+        if answer.status.is_success() {
+            return Ok(answer.body);
         }
         // Only the error code is quoted, because the rest of the response can repeat the signed
         // request.
-        let body = String::from_utf8_lossy(&body);
-        let code = body
-            .split_once("<Code>")
-            .and_then(|(_, rest)| rest.split_once('<'))
-            .map_or("", |(code, _)| code);
-        Err(Error::new(format!("{address} answered {status} {}", text::line(code, 60)))
-            .hint("check the bucket's name and region, and that the keys may list, read, write and delete in it"))
+        let code = answer.error_code();
+        let hint = if answer.is_temporary_fault() {
+            "the store is busy or down, so try again later"
+        } else if NEEDS_VIRTUAL_HOST.contains(&code.as_str()) {
+            "set `addressing: virtual` in `traces.store`"
+        } else {
+            "check the bucket's name and region, and that the keys may list, read, write and delete in it"
+        };
+        let address = self.bucket.base_url();
+        Err(Error::new(format!("{address} answered {} {code}", answer.status)).hint(hint))
+    }
+}
+
+impl Answer {
+    fn read(mut response: Response<Body>) -> Result<Self, ureq::Error> {
+        Ok(Self {
+            status: response.status(),
+            requested_pause: http::requested_pause(response.headers()),
+            body: response.body_mut().with_config().limit(MAX_TRACE).read_to_vec()?,
+        })
+    }
+
+    /// Tells whether S3 expects the request again. It reports a stalled upload with status 400.
+    fn is_temporary_fault(&self) -> bool {
+        match self.status.as_u16() {
+            400 => self.error_code() == "RequestTimeout",
+            status => matches!(status, 408 | 429 | 500 | 502..=504),
+        }
+    }
+
+    /// Returns the code in an error response, such as `SlowDown`. It is empty if there is none.
+    fn error_code(&self) -> String {
+        let body = String::from_utf8_lossy(&self.body);
+        let code = body.split_once("<Code>").and_then(|(_, rest)| rest.split_once('<'));
+        text::line(code.map_or("", |(code, _)| code), 60)
     }
 }

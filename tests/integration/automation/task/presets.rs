@@ -116,10 +116,13 @@ fn claude_code_needs_no_definition_and_its_runs_are_archived_once() {
 
     let (task, _) = work(&repo, "claude-code");
     assert_eq!(pick(&task, &["state", "answer"]), json!(["done", "417 pallets."]));
+    let arguments = repo.read("../home/arguments");
+    let (flags, settings) = arguments.split_once(" --settings=").unwrap();
     assert_eq!(
-        repo.read("../home/arguments"),
-        "--print --output-format=stream-json --verbose --permission-mode=acceptEdits --allowedTools=Bash\n"
+        flags,
+        "--print --output-format=stream-json --verbose --permission-mode=acceptEdits --allowedTools=Bash"
     );
+    assert!(settings.contains("Edit(./.claude/skills/**)"), "{settings}");
     assert_eq!(repo.read("../home/prompt"), format!("{TASK}\n"));
     let runs = json!([["general-purpose", "completed", 4321, 1, 1], ["counter", null, null, 1, 1]]);
     assert_eq!(archived_runs(&repo), runs);
@@ -131,6 +134,17 @@ fn claude_code_needs_no_definition_and_its_runs_are_archived_once() {
     let skipped = column(&imported["skipped"], "reason");
     assert_eq!(skipped, ["a kernel's run, for a task or an evaluation"; 3]);
     assert_eq!(archived_runs(&repo), runs);
+}
+
+#[test]
+fn the_calls_that_claude_code_has_refused_are_named() {
+    let denials = json!([
+        {"tool_name": "Write", "tool_input": {"file_path": ".claude/settings.json"}},
+        {"tool_name": "WebFetch", "tool_input": {}},
+    ]);
+    let repo = with_hosts(&claude_events(&[], json!({"permission_denials": denials})), "");
+    let (_, output) = work(&repo, "claude-code");
+    output.says("may be incomplete: WebFetch, Write of .claude/settings.json");
 }
 
 #[test]
@@ -154,7 +168,10 @@ fn codex_archives_its_descendant_threads_and_no_other_thread() {
 
     let (task, _) = work(&repo, "codex");
     assert_eq!(pick(&task, &["state", "answer"]), json!(["done", "417."]));
-    assert_eq!(repo.read("../home/arguments"), "exec --json --sandbox=workspace-write -\n");
+    assert_eq!(
+        repo.read("../home/arguments"),
+        "exec --json --sandbox=workspace-write --add-dir=.agents/skills -\n"
+    );
     let child = |name| json!([name, null, null, 1, 0]);
     let runs =
         json!([["general-purpose", "completed", 321, 1, 0], child("grandson"), child("son")]);

@@ -24,6 +24,8 @@ fn an_incomplete_reply_falls_back_without_a_retry() {
         ("openai", Response::openai("No".into(), "content_filter"), "content_filter"),
         ("openai", Response::openai(Value::Null, "stop"), "empty"),
         ("openai", Response::says(" \n"), "empty"),
+        ("openai", Response::says("<think>Hm</think>"), "empty"),
+        ("openai", Response::says(r#"<think>The form is {"findings": []}, and"#), "reasoning"),
         ("openai", Response::new(200, "<html>Log in</html>"), "not a model's reply"),
         ("openai", Response::error(200, "Upstream is down"), "Upstream is down"),
         ("openai", Response::error(404, "No such model"), "404: No such model"),
@@ -68,6 +70,17 @@ fn retry_after_is_honoured_in_seconds_and_as_a_date() {
     ask(&with_backend(&server.backend("")), &[]).ok();
     let at: Vec<_> = server.requests().iter().map(|request| request.at).collect();
     assert!(at[1] - at[0] >= Duration::from_secs(1) && at[2] - at[1] >= Duration::from_secs(2));
+}
+
+#[test]
+fn the_headers_that_model_servers_add_outrank_the_standard_ones() {
+    let server = ModelServer::scripted([
+        busy("3600").with("retry-after-ms", "1.5"),
+        Response::error(400, "Again").with("x-should-retry", "true").with("retry-after", "0"),
+        busy("0").with("x-should-retry", "false"),
+    ]);
+    ask(&with_backend(&server.backend("retries: 5")), &[]).exits(2).says("Slow down");
+    assert_eq!(server.requests().len(), 3);
 }
 
 #[test]

@@ -101,3 +101,31 @@ fn a_local_server_is_not_reached_through_a_proxy() {
     run(command.env("ALL_PROXY", &proxy.url), "").ok();
     assert!(proxy.requests().is_empty());
 }
+
+#[test]
+fn an_azure_deployment_gets_its_api_version_and_its_own_header_for_the_key() {
+    let server = ModelServer::scripted([Response::says("Hi")]);
+    let backend = server.backend("key_env: MOCK_PASS");
+    let backend = backend.replace("/v1", "/openai/deployments/d?api-version=2024-10-21");
+    ask(&with_backend(&backend), &[]).ok();
+    let request = &server.requests()[0];
+    assert_eq!(request.path, "/openai/deployments/d/chat/completions?api-version=2024-10-21");
+    assert!(request.headers["api-key"] == KEY && !request.headers.contains_key("authorization"));
+}
+
+#[test]
+fn reasoning_is_taken_out_of_an_answer_and_a_quoted_tag_is_not() {
+    const CASES: [(&str, &str, &str); 6] = [
+        ("Well?", "<think>\nNo.\n</think>\n\n  Yes", "  Yes"),
+        ("Well?", "No, or maybe.\n</think>\nYes", "Yes"),
+        ("Well?", "<thinking>A 5\" disk</thinking>Yes", "Yes"),
+        ("Well?", "P0: it prints `</think>`", "P0: it prints `</think>`"),
+        ("Fix </think>", "a\n</think>\nb", "a\n</think>\nb"),
+        ("Fix </think>", "<think>`</think>` is odd</think>a\n</think>\nb", "a\n</think>\nb"),
+    ];
+    let server = ModelServer::new(|request| Response::says(CASES[request.index].1));
+    let repo = with_backend(&server.backend(""));
+    for (prompt, reply, answer) in CASES {
+        assert_eq!(repo.json(&["model", "ask", prompt])["text"], answer, "{reply}");
+    }
+}

@@ -71,6 +71,7 @@ fn a_key_in_the_settings_is_an_error_that_does_not_repeat_it() {
         "url: 'http://127.0.0.1', key_env: sk-hunter2",
         "url: 'http://me:hunter2@127.0.0.1'",
         "url: 'http://127.0.0.1?key=hunter2'",
+        "url: 'http://127.0.0.1?api-version=1&key=hunter2'",
     ] {
         repo.configure(&format!("models:\n  backends:\n    m: {{api: openai, model: m, {keys}}}"));
         let output = repo.penta(&["model", "list"]).exits(2).says("`key_env`").says("config.md:5");

@@ -159,6 +159,22 @@ fn claude_md_includes_pentas_section_exactly_once() {
 }
 
 #[test]
+fn no_claude_md_of_pentas_switches_off_nested_agents_md_files() {
+    let repo = Sandbox::new();
+    for_each_host(&repo, "install", &["claude-code"]);
+    repo.write("api/AGENTS.md", "Use sqlx.\n");
+    for _ in 0..2 {
+        for_each_host(&repo, "install", &["claude-code"]);
+        assert!(!repo.path("CLAUDE.md").exists() && repo.read("AGENTS.md").contains("## penta"));
+    }
+
+    // The user's own file has switched them off already.
+    repo.write("CLAUDE.md", "Be brief.\n");
+    for_each_host(&repo, "install", &["claude-code"]);
+    assert!(repo.read("CLAUDE.md").contains("\n@AGENTS.md\n"));
+}
+
+#[test]
 fn a_teammate_can_uninstall_what_was_committed() {
     let repo = Sandbox::new();
     repo.write(".claude/settings.json", "{\n\t\"model\": \"opus\"\n}");
