@@ -1,5 +1,5 @@
-# A tag such as v0.1.0 becomes a draft release, with an archive for each platform.
-# Started by hand, it builds and tries the archives, and releases nothing.
+# A tag such as v0.1.0 becomes a draft release, with the packages of each platform.
+# Started by hand, it builds and tries the packages, and releases nothing.
 name: Release
 
 on:
@@ -23,11 +23,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # Each is built on its own kind of machine, so that the demo can be run from it. The older
-        # Ubuntu sets the oldest glibc that the program starts with.
+        # Each is built on its own kind of machine, so that the demo can be run from it.
         include:
-          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-22.04 }
-          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-22.04-arm }
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-24.04 }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-24.04-arm }
           - { target: aarch64-apple-darwin, runner: macos-15 }
           - { target: x86_64-apple-darwin, runner: macos-15-intel }
           - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
@@ -37,26 +36,26 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - name: Read the version, and hold the tag to it
-        run: |
-          version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
-          if [ "$GITHUB_REF_TYPE" = tag ] && [ "$GITHUB_REF_NAME" != "v$version" ]; then
-            echo "::error::The tag is $GITHUB_REF_NAME, and Cargo.toml says $version."
-            exit 1
-          fi
-          echo "VERSION=$version" >> "$GITHUB_ENV"
-      - name: Build
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: packaging/prepare
+      - name: Install the tools
         run: |
           rustup toolchain install stable --profile minimal --no-self-update --target "$TARGET"
-          cargo +stable build --locked --release --target "$TARGET"
-      - name: Pack it, and run `penta demo` from the archive
-        run: .ci/archive "target/$TARGET/release" "penta-$VERSION-$TARGET"
+          rustup default stable
+          pip install --requirement packaging/requirements.txt
+      - run: packaging/build "$TARGET"
+      - run: python3 packaging/pack.py dist --target "$TARGET"
+      - run: packaging/try dist
       - uses: actions/upload-artifact@v5
         with:
           name: ${{ matrix.target }}
           path: |
-            penta-*.tar.gz
-            penta-*.zip
+            dist/penta-*.tar.gz
+            dist/penta-*.zip
+            dist/*.whl
+            dist/penta-harness-*-*-*.tgz
           if-no-files-found: error
 
   install:
@@ -79,13 +78,18 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v6
         with:
+          path: dist
           merge-multiple: true
-      - name: Draft the release, with checksums
+      - run: packaging/prepare
+      - name: Add the install scripts, the main npm package and the checksums
+        run: python3 packaging/pack.py dist
+      - name: Draft the release
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: |
-          sha256sum penta-* > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes penta-* SHA256SUMS
+        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*

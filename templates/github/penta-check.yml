@@ -15,6 +15,7 @@ defaults:
 
 env:
   BASE: "@BASE@"
+  PENTA_RELEASE: "@RELEASE@"
 
 concurrency:
   group: penta-check-${{ github.ref }}
@@ -24,7 +25,7 @@ jobs:
   check:
     name: penta check
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 45
     permissions:
       contents: read
     steps:

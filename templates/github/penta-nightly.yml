@@ -14,6 +14,7 @@ defaults:
 
 env:
   BASE: "@BASE@"
+  PENTA_RELEASE: "@RELEASE@"
 
 concurrency:
   group: penta-nightly
@@ -21,7 +22,7 @@ concurrency:
 jobs:
   nightly:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     permissions:
       contents: write # to push the journal and review branches
       pull-requests: write # to open pull requests

@@ -13,6 +13,7 @@ defaults:
 
 env:
   BASE: "@BASE@"
+  PENTA_RELEASE: "@RELEASE@"
 
 concurrency:
   group: penta-refresh
@@ -20,7 +21,7 @@ concurrency:
 jobs:
   refresh:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     permissions:
       contents: write # to push the journal and review branches
       pull-requests: write # to open pull requests
