@@ -12,7 +12,7 @@ mod vault;
 
 pub use links::Links;
 pub use lint::{lint, lint_in, rule};
-pub use new::{STARTERS, Template, new};
+pub use new::{Created, STARTERS, Template, new};
 pub use pages::{log, show, status};
 
 use crate::base::Result;

@@ -26,7 +26,7 @@ use crate::support::sandbox::Sandbox;
 impl Sandbox {
     /// Sends a payload to `penta hook` and returns the JSON answer, or null if nothing is printed.
     #[track_caller]
-    fn hook(&self, host: &str, payload: &Value) -> Value {
+    pub fn hook(&self, host: &str, payload: &Value) -> Value {
         let output = self.penta_with_input(&["hook", host], payload.to_string()).ok();
         assert_eq!(output.stderr, "");
         if output.stdout.is_empty() { Value::Null } else { output.json() }
