@@ -132,7 +132,8 @@ class KernelEditsSkills(AsKernel):
 
     def test_the_branch_has_the_skill_and_the_note_and_nothing_else(self) -> None:
         self.assertTrue(self.task.get("branch"), self.said)
-        diff = self.project.run("git", "diff", "--name-only", "main", self.task["branch"])
+        branch = self.task["branch"]
+        diff = self.project.run("git", "diff", "--name-only", "main", branch)
         skill, note = diff.split()
         self.assertEqual(skill, f"{self.skills}/{REPORT}")
         self.assertTrue(note.startswith(".memory/"), note)

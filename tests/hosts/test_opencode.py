@@ -30,8 +30,9 @@ class OpenCode(session.Session):
 
     @classmethod
     def configure(cls) -> None:
-        (program,) = TOOLS.glob("opencode/node_modules/opencode-*/bin/opencode")
-        cls.project.put_on_path(program)
+        # Beside the usual build, npm may install one for older processors.
+        builds = TOOLS.glob("opencode/node_modules/opencode-linux-*/bin/opencode")
+        cls.project.put_on_path(min(builds))
         cls.project.env |= {f"OPENCODE_DISABLE_{it}": "1" for it in SWITCHED_OFF}
         # OpenCode tries to install the types for plugins, and would wait for a network.
         cls.project.env["npm_config_offline"] = "true"
