@@ -22,7 +22,7 @@ variables:
         programs=$(mktemp -d)
         curl --fail --silent --show-error --location --retry 3 --output "$programs/install.sh" \
           "${PENTA_RELEASE:?set it to the address of a release, or set PENTA_GIT_URL}/install.sh" || exit 1
-        sh "$programs/install.sh" --from "$PENTA_RELEASE" --to "$programs" --sha256 "${PENTA_SHA256:-}" || exit 1
+        sh "$programs/install.sh" --from "$PENTA_RELEASE" --to "$programs" || exit 1
       fi
       export PATH="$programs:$PATH"
     - git config user.name penta && git config user.email "penta@$CI_SERVER_HOST"
@@ -42,6 +42,7 @@ penta-check:
   script:
     - penta check --base "origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
 
+# These jobs run only where PENTA_TOKEN is set: a project access token with `write_repository`.
 .penta-push:
   extends: .penta
   resource_group: penta
@@ -52,14 +53,14 @@ penta-check:
 
 penta-refresh:
   extends: .penta-push
-  rules: [{if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]
+  rules: [{if: $PENTA_TOKEN && $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]
   script:
     - penta review refresh
     - penta review push --yes
 
 penta-nightly:
   extends: .penta-push
-  rules: [{if: $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"}]
+  rules: [{if: $PENTA_TOKEN && ($CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web")}]
   script:
     - apt-get update -qq && apt-get install -y -qq jq
     - penta sync --yes

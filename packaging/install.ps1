@@ -22,6 +22,9 @@ param(
     # Windows PowerShell downloads many times slower while it shows progress.
     $ProgressPreference = 'SilentlyContinue'
     if (-not $From) { $From = $PSScriptRoot }
+    if ((Test-Path -LiteralPath "$To/penta.exe") -and -not (Test-Path -LiteralPath "$To/penta-harness.exe")) {
+        throw "penta.exe in $To may be another program. Remove it, or choose another folder with -To."
+    }
     $scratch = Join-Path ([IO.Path]::GetTempPath()) ([IO.Path]::GetRandomFileName())
 
     function Get-ReleaseFile([string]$Name) {

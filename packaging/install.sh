@@ -71,6 +71,9 @@ main() {
     done
     from=${from:-$(dirname -- "$0")}
     from=${from%/}
+    if [ -e "$to/penta" ] && [ ! -e "$to/penta-harness" ]; then
+        fail "$to/penta may be another program. Remove it, or choose another folder with --to"
+    fi
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     trap 'exit 1' HUP INT TERM
