@@ -29,10 +29,14 @@ param(
 
     function Get-ReleaseFile([string]$Name) {
         $file = Join-Path $scratch $Name
-        if ($From -match '^https?://') {
-            Invoke-WebRequest -UseBasicParsing -Uri "$($From.TrimEnd('/'))/$Name" -OutFile $file
-        } else {
-            Copy-Item -LiteralPath (Join-Path $From $Name) -Destination $file
+        try {
+            if ($From -match '^https?://') {
+                Invoke-WebRequest -UseBasicParsing -Uri "$($From.TrimEnd('/'))/$Name" -OutFile $file
+            } else {
+                Copy-Item -LiteralPath (Join-Path $From $Name) -Destination $file
+            }
+        } catch {
+            throw "Could not get $From/$Name. $($_.Exception.Message) -From says where the release's files are."
         }
         $file
     }

@@ -131,7 +131,7 @@ def pack_npm(name: str, fields: dict[str, object], files: list[Path], scratch: P
     shutil.copy(ROOT / "LICENSE", folder)
     if name == NAME:
         shutil.copy(ROOT / "README.md", folder)
-    run("npm", "pack", "--loglevel=error", "--pack-destination", out, folder)
+    run("npm", "pack", "--loglevel=error", "--no-update-notifier", "--pack-destination", out, folder)
 
 
 def pack_platform(target: str, built: Path, scratch: Path, out: Path) -> None:
