@@ -8,6 +8,16 @@
 //!
 //! Most text holds no secret, so several steps have a shortcut for it. `shortcut_tests` checks that
 //! each gives the same result as the plain way.
+//!
+//! The less that a name and its syntax say, the more a value has to look like a secret. Anything
+//! but code or a placeholder is removed after `DB_PASSWORD=`, while a value after `MAPS_KEY=` has
+//! to look generated. There is no dictionary, so a password of letters only is told from an
+//! ordinary word by its ending and by a short list.
+//!
+//! The rules are penta's own, because those of gitleaks and of the crates that embed them are
+//! mostly for providers' tokens. They cover neither SQL, nor database clients' options, nor
+//! sentences, which is where the passwords in transcripts are. The prefixes in `token` were checked
+//! against gitleaks. `kingfisher-scanner` 3.0 needs a newer Rust than penta does.
 
 mod arguments;
 mod assignment;

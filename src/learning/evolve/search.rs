@@ -1,6 +1,11 @@
 //! Runs the Genetic-Pareto search for a better skill. It picks a version of the skill (the parent),
 //! finds evaluation cases on which that falls short, asks the model for edits, and keeps the edited
 //! version (the child) if it does better.
+//!
+//! The published algorithm runs every kept child on all validation cases. To save trials, a child
+//! is here assumed to score as its parent does until it is run, which happens while the search
+//! looks for the next cases to learn from. Harm to a few cases can therefore go unseen, unless the
+//! held-out cases share it. Mined lessons for the skill are tried first, since they need no model.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};

@@ -8,6 +8,24 @@
 //! and [`history`] works out the run's state from them. [`event_log`] does both for gates, tasks
 //! and findings. [`merge`] and [`before_push`] serve a sync, and [`purge`] removes a run for good.
 //! [`row_owners`] makes copied history count once.
+//!
+//! # Layout
+//!
+//! In these paths, `AB` and `CD` are the first two pairs of characters of `ID`, and `HASH` is the
+//! hash of the file's original content.
+//!
+//! - `journal.md` has the `format`, and the `epoch`, which each purge raises.
+//! - `runs/AB/CD/ID.HASH.md` is one revision of a run. Its front matter describes the run, and its
+//!   body has the shortened steps in the run format.
+//! - `marks/AB/CD/ID.HASH.md` is a person's or a gate's verdict on a run.
+//! - `gates/AB/ID/NUMBER.HASH.md` is one step of a gate. `tasks` and `findings` have the same
+//!   layout.
+//! - `declined/` has a file for each suggestion whose pull request was closed without a merge.
+//! - `rows/YEAR-MONTH/DAY/HOUR/HASH.md` lists, as hashes, the transcript rows that count for one
+//!   session. It stays when the run is forgotten.
+//! - `tombstones/ID.HASH.md` says that a run is forgotten or purged.
+//!
+//! Keys and kinds of file may be added to this format, but none is renamed or changes its meaning.
 
 mod before_push;
 mod claims;

@@ -4,6 +4,11 @@
 //! A copied row keeps its `uuid` and its time. Depending on the version and the command, it also
 //! keeps its session's id, or names that session in `forkedFrom` or `requestSessionId`, or says
 //! nothing. A copy that says nothing is recognised because another session has claimed the row.
+//!
+//! Copies still count twice in three cases: two clones each import another transcript with the same
+//! unmarked rows before they sync; the other session was archived by penta 0.1.0 and has not been
+//! imported again; or a fork of a fork is imported first, and the transcript between them is
+//! absent.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;

@@ -3,6 +3,9 @@
 //! Editors and tools that wrap a host put their text in tagged blocks, such as
 //! `<system_instruction>`, and hosts hand a finished plan over under a fixed first line. Both are
 //! recognized by their shape, so the programs need not be known.
+//!
+//! Text that a wrapping tool adds without tags cannot be told from a person's, and stays in the
+//! task.
 
 /// The words that mark a tag as a program's own, wherever in a message its block stands.
 const PROGRAM_WORDS: [&str; 6] =

@@ -1,5 +1,9 @@
 //! Finds the sessions whose entries a forked session has copied. A fork names its parent only by the
 //! parent's file, and the copied entries keep their times.
+//!
+//! pi names a parent only by its file. If that file is absent, the parent's id is taken from the
+//! file's name. Copied steps then count twice if the file turns up with another id in its header,
+//! or if the absent parent was itself a fork of an archived session.
 
 use std::path::{Path, PathBuf};
 

@@ -3,6 +3,10 @@
 //! A refinement is a note that PrimeAgent keeps for its later sessions. It takes effect at once,
 //! and the agent's Python can write one with no event at all. So nothing is intercepted: PrimeAgent
 //! writes to the copy, whose [`harness_state`] is read afterwards and thrown away.
+//!
+//! The copy has links to the user's settings, logins and extensions, and an agent can still write
+//! through those. A renewed login is written through its link too, but not under the lock that the
+//! user's other sessions take.
 
 mod harness_state;
 

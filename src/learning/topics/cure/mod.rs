@@ -7,6 +7,10 @@
 //! `trial` lists what agents changed after each occurrence, with help from `folders`, and `choice`
 //! picks the change that worked consistently. `moved` finds the file or URL that agents meant.
 //! `usual` finds the words that conversations share.
+//!
+//! A cure is a correlation, and not the result of an experiment. One that is an edit of the code or
+//! of a settings file is not found. Runs do not record their checkout, so an absolute working
+//! folder counts as the repository's root unless some command names it by a relative path.
 
 mod absent;
 mod choice;

@@ -5,6 +5,9 @@
 //! sentence asks or forbids. `conflict` finds the lines that the history contradicts: `directive`
 //! lists what a line tells agents to use, `usage` and `attempts` find the calls that did so, and
 //! `gone` and `departure` judge how those calls ended.
+//!
+//! Words are compared and not meanings, so a paraphrase or a translation is missed. So is a command
+//! that stands outside backticks and code blocks.
 
 mod attempts;
 mod conflict;

@@ -4,6 +4,9 @@
 //! `clause` read it as clauses, which `corpus` holds. `group` gathers the clauses of one request,
 //! `weight` judges whether it is a rule, `pick` chooses the best, and `title` names them. `loose` adds
 //! the doubtful rules whose wordings share one word.
+//!
+//! Wordings that share no word and no listed synonym are not joined. Orders are recognised in
+//! English and Chinese, and in other languages only nearly identical sentences are found.
 
 mod clause;
 mod corpus;

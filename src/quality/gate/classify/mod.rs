@@ -4,6 +4,10 @@
 //! The `allowlist` is tried first, then the `rules` with their `words`, and then a model through
 //! `ask`. `line` reads shell lines for the first two. Any doubt or failure gives GENERATE, which is
 //! the class that gets reviewed.
+//!
+//! The rules know words and not intent. A feature request that is worded as an order, such as "Send
+//! a receipt after checkout", reads as an action. The rules' confidences are fixed grades, and not
+//! probabilities.
 
 mod allowlist;
 mod ask;
