@@ -146,7 +146,7 @@ mod tests {
     }
 
     /// Checks the test's error rates by simulation. With `--nocapture` it prints the table in
-    /// docs/evals.md.
+    /// docs/performance.md.
     #[test]
     #[expect(clippy::print_stdout, reason = "the figures are for the docs")]
     fn false_alarms_are_rare_and_real_losses_are_found() {

@@ -1,6 +1,6 @@
 //! Chooses and runs kernels, the programs that run an agent for penta.
 //!
-//! A kernel is handed an [`Assignment`] and returns [`Work`], as `docs/kernels.md` states.
+//! A kernel is handed an [`Assignment`] and returns [`Work`], as `docs/tasks.md` states.
 //! [`settings`] picks a [`Kernel`] by name, which is either a host's [`preset`] or any command.
 
 mod preset;

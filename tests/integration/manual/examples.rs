@@ -108,7 +108,7 @@ fn output_matches(shown: &str, printed: &str) -> bool {
 fn check_examples(page: &Page) -> Result<(), String> {
     let mut terminal = Terminal::new();
     match page.path.to_str().unwrap() {
-        "docs/adoption.md" | SAMPLE_PROJECT => {}
+        "docs/start.md" | "docs/team.md" | SAMPLE_PROJECT => {}
         "README.md" | "README.zh-CN.md" => {
             let (printed, succeeded) = terminal.enter("git init own && cd own");
             assert!(succeeded, "{printed}");

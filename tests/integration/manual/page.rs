@@ -34,10 +34,10 @@ impl Block {
 }
 
 impl Page {
-    /// Reads every page of the manual: both READMEs, the pages under `docs`, and the bundled
-    /// skills.
+    /// Reads every page of the manual: both READMEs, the changelog, the pages under `docs`, and the
+    /// bundled skills.
     pub fn all() -> Vec<Self> {
-        let tops = ["README.md", "README.zh-CN.md", "docs", "skills"];
+        let tops = ["README.md", "README.zh-CN.md", "CHANGELOG.md", "docs", "skills"];
         let files =
             tops.into_iter().flat_map(|top| walkdir::WalkDir::new(Path::new(ROOT).join(top)));
         files

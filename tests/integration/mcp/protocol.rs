@@ -63,7 +63,7 @@ fn the_list_of_tools_is_fixed_and_matches_the_docs() {
         let keys: Vec<_> =
             schema["properties"].as_object().unwrap().iter().map(as_in_docs).collect();
         let line = format!("| `{name}` | {} |", keys.join(", "));
-        assert_contains(include_str!("../../../docs/mcp.md"), &[&line], &[]);
+        assert_contains(include_str!("../../../docs/frameworks.md"), &[&line], &[]);
     }
 }
 

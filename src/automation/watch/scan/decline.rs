@@ -110,7 +110,7 @@ mod tests {
         (0..AGENTS).filter(is_flagged).count()
     }
 
-    // The counts are those in docs/scanners.md.
+    // The counts are those in docs/performance.md.
     #[test]
     fn a_steady_agent_is_seldom_flagged_however_often_it_is_looked_at() {
         assert_eq!([0.5, 0.7, 0.9].map(|rate| flagged((0, rate), (500, rate))), [6, 5, 8]);

@@ -17,7 +17,7 @@ struct Request<'a> {
     timeout_seconds: u64,
 }
 
-/// Runs a command that follows the contract in `docs/kernels.md`, and collects its work.
+/// Runs a command that follows the contract in `docs/tasks.md`, and collects its work.
 pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     let &Assignment { agent, folder, scratch, timeout, .. } = assignment;
     let [request, trace] = ["request.json", "trace.jsonl"].map(|name| scratch.join(name));
