@@ -32,7 +32,7 @@ fn a_damaged_or_deleted_cache_is_built_again() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..40));
     let listed = repo.json(&["library", "list"]);
-    let cache = repo.path(".git/penta/cache-3.sqlite");
+    let cache = repo.path(".git/penta/cache-4.sqlite");
     let intact = fs::read(&cache).unwrap();
     let half = intact.len() / 2;
     for damaged in [
