@@ -91,8 +91,11 @@ struct MessageInfo {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Usage {
+    #[serde(deserialize_with = "content::count")]
     input: u64,
+    #[serde(deserialize_with = "content::count")]
     output: u64,
+    #[serde(deserialize_with = "content::count")]
     reasoning: u64,
     cache: Cache,
 }
@@ -100,7 +103,9 @@ struct Usage {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Cache {
+    #[serde(deserialize_with = "content::count")]
     read: u64,
+    #[serde(deserialize_with = "content::count")]
     write: u64,
 }
 
@@ -108,6 +113,7 @@ struct Cache {
 #[serde(tag = "type", rename_all = "lowercase")]
 enum Part {
     Text {
+        #[serde(default, deserialize_with = "content::or_default")]
         text: String,
         /// Whether OpenCode or a plugin wrote the text.
         #[serde(default)]
@@ -117,6 +123,7 @@ enum Part {
         ignored: bool,
     },
     Reasoning {
+        #[serde(default, deserialize_with = "content::or_default")]
         text: String,
     },
     Tool {

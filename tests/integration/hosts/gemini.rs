@@ -23,7 +23,7 @@ fn shell(id: &str, report: &str) -> Value {
 
 #[test]
 fn a_document_and_a_log_of_changes_give_the_same_run() {
-    let tokens = json!({"input": 1000, "cached": 900, "output": 10, "thoughts": 5});
+    let tokens = json!({"input": 1000, "cached": 900, "output": 10, "thoughts": 5, "tool": null});
     let answer = message("5", "gemini", "Built.".into());
     let messages = [
         message(
@@ -46,6 +46,8 @@ fn a_document_and_a_log_of_changes_give_the_same_run() {
         &[header("s")][..],
         &messages[..4],
         &[json!({"$set": {"messages": [message("9", "user", "A summary".into())]}})],
+        &[json!({"$patch": {"removeIds": ["1", "2"]}})],
+        &[message("8", "gemini", json!([{"text": "Got it. Thanks for the additional context!"}]))],
         &[answer, messages[4].clone(), message("6", "user", "Undone".into())],
         &[json!({"$rewindTo": "6"})],
     ];
@@ -67,6 +69,23 @@ fn a_document_and_a_log_of_changes_give_the_same_run() {
         let kinds = pick(&run["usage"]["gemini-2.5-pro"], &["input", "output", "cache_read"]);
         assert_eq!(kinds, json!([100, 15, 900]));
     }
+}
+
+#[test]
+fn a_sub_agents_report_is_its_answer_and_no_call_that_worked() {
+    let report = json!({"id": "r", "name": "complete_task", "args": {"result": {"response": "No rule."}}, "status": "success"});
+    let run = imported(vec![
+        with(header("s"), json!({"kind": "subagent"})),
+        message("1", "user", "Build".into()),
+        shell("2", "Output: no rule\nExit Code: 2"),
+        message("3", "user", json!([{"functionResponse": {"id": "2"}}])),
+        with(message("4", "gemini", "".into()), json!({"toolCalls": [report]})),
+    ]);
+    assert_eq!(
+        step_summaries(&run),
+        ["tool_call: run_shell_command", "error: Exit code 2\nno rule", "final_answer: No rule."]
+    );
+    assert_eq!(run["outcome"], "failure");
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn a_session_has_what_was_typed_and_done_without_copied_or_undone_messages() {
         with(prompt("build", "Copied by a fork"), json!({"time": {"created": START - 1}})),
         prompt("build", r#""Build \"it\" now""#),
         shell("a", "make", "no rule\n\n<penta_context>\nTry just.</penta_context>", 2),
-        with(says("A summary"), json!({"summary": true})),
+        with(says("A summary"), json!({"summary": true, "tokens": {"input": null}})),
         json!({"role": "user", "parts": [{"type": "text", "text": "Continue", "synthetic": true}]}),
         call("b", "git push", json!({"status": "error", "error": refusal})),
         with(says("Stopped."), json!({"tokens": tokens})),
@@ -125,6 +125,7 @@ fn no_file_changes_whether_or_not_opencode_is_running() {
     save(&with_tables(&repo), "closed", None, &repo.dir, &[prompt("build", "One")]);
     assert_eq!(files(&repo).len(), 1);
     import_adds_one();
+    repo.penta(&["library", "import", &format!("{FOLDER}/opencode.db")]).exits(2).says("no path");
 
     let running = create(&repo);
     save(&running, "in-the-log", None, &repo.dir, &[prompt("build", "Two")]);

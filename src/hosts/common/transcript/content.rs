@@ -136,6 +136,11 @@ pub fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timesta
     Ok(lenient::parse_time(&lenient::text(deserializer)?).ok())
 }
 
+/// Parses a count of tokens. JavaScript writes null for one that it could not work out.
+pub fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    lenient::amount(deserializer).map(Option::unwrap_or_default)
+}
+
 /// Parses a value that may be null or have another shape in another version of a host, and uses the
 /// default in those cases.
 pub fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(

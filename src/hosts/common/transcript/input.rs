@@ -170,6 +170,10 @@ impl<'a> Input<'a> {
     fn find_layout(&mut self) -> Result<()> {
         let Some(first) = self.peek(0)? else { return Ok(()) };
         let opening = first.text.trim();
+        if opening.starts_with("SQLite format 3") {
+            let error = Error::new("this is a database, and not a transcript").in_file(&self.name);
+            return Err(error.hint("`penta library import` with no path reads hosts' databases"));
+        }
         let is_array = opening.starts_with('[');
         let lone_returns = opening.contains("}\r{");
         let unfinished =

@@ -154,9 +154,13 @@ pub struct ModelTotals {
 pub struct Usage {
     pub model: Option<String>,
     /// The tokens of the prompt, including those that were read from the cache or written to it.
+    #[serde(deserialize_with = "content::count")]
     input_tokens: u64,
+    #[serde(deserialize_with = "content::count")]
     output_tokens: u64,
+    #[serde(deserialize_with = "content::count")]
     cache_read_tokens: u64,
+    #[serde(deserialize_with = "content::count")]
     cache_write_tokens: u64,
 }
 

@@ -28,6 +28,8 @@ const INJECTED: [&str; 6] = [
 ];
 /// The line after which a prompt holds the files that it mentions with `@`.
 const REFERENCED_FILES: &str = "--- Content from referenced files ---";
+/// The reply that Gemini CLI writes in the model's place after a compaction.
+const ACKNOWLEDGEMENT: &str = "Got it. Thanks for the additional context!";
 /// How many characters of a session's id are in the name of its file.
 const ID_IN_NAME: usize = 8;
 
@@ -116,7 +118,7 @@ fn add_message(position: usize, message: Message, transcript: &mut Transcript) {
             transcript.time(message.timestamp);
             add_prompt(&text, &text_of(&message.display_content), transcript);
         }
-        "gemini" => add_response(position, &text, message, transcript),
+        "gemini" if text != ACKNOWLEDGEMENT => add_response(position, &text, message, transcript),
         "info" if text.starts_with("Request cancelled") => transcript.ended(Ending::Interrupted),
         "error" if text.starts_with("[API Error") => transcript.ended(Ending::ApiError),
         _ => {}
@@ -146,13 +148,18 @@ fn add_response(position: usize, text: &str, response: Message, transcript: &mut
         transcript.thought(format!("{}\n{}", thought.subject, thought.description).trim());
     }
     transcript.said(text);
-    for (index, call) in response.tool_calls.iter().enumerate() {
+    let (reports, calls): (Vec<_>, Vec<_>) =
+        response.tool_calls.iter().partition(|call| results::is_report(call));
+    for (index, call) in calls.iter().enumerate() {
         transcript.called(&call.id, &call.name, call.args.clone(), index > 0);
     }
-    for call in &response.tool_calls {
+    for call in calls {
         if let Some(result) = results::of(call) {
             transcript.replied(&call.id, result);
         }
+    }
+    if let Some(report) = reports.last() {
+        transcript.replace_answer(&results::report_in(&report.args));
     }
 }
 

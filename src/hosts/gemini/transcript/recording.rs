@@ -2,8 +2,8 @@
 //!
 //! Older versions write one JSON document that holds all the messages. Newer ones write JSON Lines:
 //! a header, and then each message, again whenever it changes. A `$rewindTo` row takes messages back.
-//! A `$set` row can replace the messages with what the model still sees after a compaction. That is
-//! ignored, since the run consists of all that happened.
+//! A `$set` or `$patch` row cuts the messages down to what the model still sees after a compaction.
+//! That is ignored, since the run consists of all that happened.
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -46,7 +46,9 @@ pub struct Message {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Thought {
+    #[serde(deserialize_with = "content::or_default")]
     pub subject: String,
+    #[serde(deserialize_with = "content::or_default")]
     pub description: String,
 }
 
@@ -68,12 +70,17 @@ pub struct ToolCall {
 #[serde(default)]
 pub struct Usage {
     /// The tokens of the prompt, including the `cached` ones.
+    #[serde(deserialize_with = "content::count")]
     pub input: u64,
+    #[serde(deserialize_with = "content::count")]
     pub cached: u64,
     /// The tokens that the model's built-in tools have added to the prompt.
+    #[serde(deserialize_with = "content::count")]
     pub tool: u64,
     /// The tokens of the response, without its `thoughts`.
+    #[serde(deserialize_with = "content::count")]
     pub output: u64,
+    #[serde(deserialize_with = "content::count")]
     pub thoughts: u64,
 }
 

@@ -8,6 +8,11 @@ use crate::hosts::common::transcript::tool_output::ToolOutput;
 
 /// The labels of the lines that the shell tool puts after a command's output, the last line first.
 const TRAILER: [&str; 4] = ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "];
+/// The openings of the reports on commands that were stopped, by the time limit or by the person.
+const STOPPED: [(&str, ErrorKind); 2] = [
+    ("Command was automatically cancelled", ErrorKind::Tool),
+    ("Command was cancelled by user", ErrorKind::Interrupt),
+];
 /// What the result of a cancelled call says if the person refused it.
 const REFUSALS: [&str; 2] = ["User denied execution", "User did not allow"];
 
@@ -28,6 +33,18 @@ pub fn of(call: &ToolCall) -> Option<ToolOutput> {
     Some(ToolOutput { output, error })
 }
 
+/// Tells whether a call is the one with which a sub-agent has handed in its answer.
+pub fn is_report(call: &ToolCall) -> bool {
+    call.name == "complete_task" && call.status == "success"
+}
+
+/// Returns the answer in a report's arguments. Each agent names its own keys, so a lone value is
+/// taken out of whatever key holds it.
+pub fn report_in(arguments: &Value) -> String {
+    let lone = arguments.as_object().filter(|it| it.len() == 1).and_then(|it| it.values().next());
+    lone.map_or_else(|| lenient::to_text(arguments.clone()), report_in)
+}
+
 fn response_text(call: &ToolCall) -> String {
     // The parts may include the responses to the calls that were made together with this one.
     let responses = call.result.as_array().into_iter().flatten().map(|it| &it["functionResponse"]);
@@ -46,7 +63,8 @@ fn of_command(report: &str) -> ToolOutput {
     // Older versions open with the command and its folder.
     let after_command = || Some(report.strip_prefix("Command: ")?.split_once("\nOutput: ")?.1);
     let Some(mut output) = report.strip_prefix("Output: ").or_else(after_command) else {
-        return ToolOutput::new(report.to_owned(), report.starts_with("Command was automatically"));
+        let error = STOPPED.iter().find(|(opening, _)| report.starts_with(opening));
+        return ToolOutput { output: report.to_owned(), error: error.map(|(_, kind)| *kind) };
     };
     let mut exit_code = 0;
     for label in TRAILER {
