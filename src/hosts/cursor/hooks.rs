@@ -75,11 +75,8 @@ impl Hooks for CursorHooks {
             "postToolUse" | "postToolUseFailure" => {
                 let mut kept = raw.clone();
                 kept["user_email"].take();
-                Event::Worked {
-                    id: payload.conversation_id.unwrap_or(session),
-                    payload: kept,
-                    replaces: false,
-                }
+                let id = caller(raw).map_or(session, str::to_owned);
+                Event::Worked { id, payload: kept, replaces: false }
             }
             "subagentStop" => {
                 let ending = match payload.status.as_deref() {
@@ -149,7 +146,7 @@ impl Hooks for CursorHooks {
         } else {
             (self.script(event, payload), None)
         };
-        let run = payload["conversation_id"].as_str().or(payload["session_id"].as_str())?.into();
+        let run = caller(payload)?.into();
         let id = payload["tool_use_id"].as_str();
         ToolCall { run, agent: None, id, script, output }.if_script_or(has_failed)
     }
@@ -174,6 +171,13 @@ impl Hooks for CursorHooks {
         let hooks = std::fs::read_to_string(root.join(HOOKS_FILE));
         hooks.is_ok_and(|hooks| hooks.contains("penta hook cursor"))
     }
+}
+
+/// Returns the id of the run that makes a tool call. A sub-agent is started under the id of its
+/// parent's call, which its own calls name from Cursor 3.22 on.
+fn caller(payload: &Value) -> Option<&str> {
+    let keys = ["parent_tool_call_id", "conversation_id", "session_id"];
+    keys.into_iter().find_map(|key| payload[key].as_str().filter(|id| !id.is_empty()))
 }
 
 fn agent(kind: Option<&str>) -> AgentId {

@@ -1,8 +1,8 @@
 //! Finds the transcript of a Cursor sub-agent whose stop event does not name it.
 //!
 //! Cursor starts and stops a sub-agent under the id of the parent's call, but reports its tool calls
-//! under an id of its own. Only the transcript connects the two: it has the task, and is named after
-//! the second id.
+//! under an id of its own. Before Cursor 3.22 only the transcript connects the two: it has the task,
+//! and is named after the second id.
 
 use std::path::{Path, PathBuf};
 

@@ -108,6 +108,25 @@ fn a_cursor_sub_agent_with_no_transcript_gets_the_calls_that_were_logged_under_a
 }
 
 #[test]
+fn parallel_cursor_sub_agents_with_one_task_get_the_calls_that_name_their_parents_call() {
+    let repo = Sandbox::new();
+    let base = json!({"conversation_id": "p", "workspace_roots": [repo.dir]});
+    let fire = |event, fields| repo.hook("cursor", &payload(&base, event, fields));
+    let child = |agent| json!({"subagent_id": format!("call-{agent}"), "subagent_type": agent, "task": "Look", "summary": "Seen."});
+    for agent in ["reader", "writer"] {
+        fire("subagentStart", child(agent));
+    }
+    for (agent, event) in [("writer", "postToolUseFailure"), ("reader", "postToolUse")] {
+        let call = json!({"conversation_id": agent, "parent_tool_call_id": format!("call-{agent}"), "tool_name": "Read"});
+        fire(event, call);
+        fire("subagentStop", child(agent));
+    }
+    let runs = repo.json(&["library", "list"]);
+    let calls = |agent| pick(row(&runs, "agent", agent), &["tool_calls", "tool_errors"]);
+    assert_eq!([calls("reader"), calls("writer")], [json!([1, 0]), json!([1, 1])]);
+}
+
+#[test]
 fn parallel_cursor_sub_agents_get_their_own_calls_through_transcripts_that_no_event_names() {
     let repo = Sandbox::new();
     let parent = repo.path("../home/p/p.jsonl");
