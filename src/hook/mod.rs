@@ -180,6 +180,9 @@ impl Call<'_> {
         if !events.iter().any(Event::needs_project) {
             return Ok(());
         }
+        for transcript in events.iter().filter_map(Event::transcript_to_read) {
+            host.hooks().wait_for_transcript(&self.payload, transcript);
+        }
 
         let index_mark = search::mark_of_unfinished_index(repo);
         let is_urgent = events.iter().any(Event::is_urgent);

@@ -45,8 +45,6 @@ class Guard(Session):
     @classmethod
     def prepare(cls) -> None:
         propose(cls.project)
-        # Codex and Hermes run commands in a login shell, which sets a PATH of its own.
-        write(cls.project.home / ".profile", f"PATH={cls.project.env['PATH']}\n")
 
     def test_the_branch_lands_only_when_the_person_accepts_it(self) -> None:
         self.assertFalse(has_landed(self.project))

@@ -37,6 +37,8 @@ class Project:
         }
         self.put_on_path(TARGET / "debug/penta")
         write(self.home / ".gitconfig", "[user]\nname = Ada\nemail = ada@example.com\n")
+        # Codex and Hermes run commands in a login shell, which sets a PATH of its own.
+        write(self.home / ".profile", f"PATH={self.env['PATH']}\n")
         self.run("git", "init", "--initial-branch=main")
 
     def put_on_path(self, program: Path) -> None:

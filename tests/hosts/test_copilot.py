@@ -1,6 +1,6 @@
 """Tests penta with the real GitHub Copilot CLI, in prompt mode."""
 
-import guard
+import gated
 import loop
 import scenario
 import session
@@ -65,5 +65,5 @@ class CopilotLoop(Copilot, loop.Loop):
             self.assertEqual(self.request(task, -1).count(rule.text), 1, task)
 
 
-class CopilotGuard(Copilot, guard.Guard):
-    pass
+class CopilotGated(Copilot, gated.Gated):
+    """The sub-agent stops before Copilot CLI has written its task to the transcript."""

@@ -2,7 +2,6 @@
 
 import json
 
-import guard
 import loop
 import scenario
 import session
@@ -61,8 +60,4 @@ class OpenCode(session.Session):
 
 
 class OpenCodeLoop(OpenCode, loop.Loop):
-    pass
-
-
-class OpenCodeGuard(OpenCode, guard.Guard):
     pass

@@ -7,16 +7,18 @@
 
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{HOOKS_FILE, NAME, POLLING_TOOLS, SESSIONS, TRANSCRIPT, USER_FOLDER};
+use super::{HOOKS_FILE, NAME, POLLING_TOOLS, SESSIONS, TRANSCRIPT, USER_FOLDER, flush};
 use crate::base::text;
 use crate::base::trace::{AgentId, Ending};
 use crate::hosts::claude_code;
 use crate::hosts::common::hook::{
     Event, Hooks, Reply, Reported, Script, ToolCall, agent_or_unnamed, text_in,
 };
+use crate::hosts::common::transcript::content;
 
 /// A hook's JSON. The aliases are the keys at a sub-agent's start, which has only the other form.
 #[derive(Deserialize)]
@@ -26,6 +28,8 @@ struct Payload {
     session_id: String,
     #[serde(alias = "transcriptPath")]
     transcript_path: Option<PathBuf>,
+    #[serde(default, deserialize_with = "content::time")]
+    timestamp: Option<Timestamp>,
     agent_id: Option<String>,
     agent_type: Option<String>,
     parent_agent_id: Option<String>,
@@ -92,6 +96,18 @@ impl Hooks for CopilotHooks {
 
     fn can_send_back(&self) -> bool {
         true
+    }
+
+    fn wait_for_transcript(&self, payload: &Value, transcript: &Path) {
+        let Ok(Payload { timestamp: Some(time), transcript_path, .. }) =
+            Payload::deserialize(payload)
+        else {
+            return;
+        };
+        // A session in which nothing was said ends without a transcript.
+        if transcript_path.is_some() || transcript.exists() {
+            flush::wait_until(transcript, time);
+        }
     }
 
     fn folder_from_environment(&self) -> Option<PathBuf> {

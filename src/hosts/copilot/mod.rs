@@ -1,5 +1,6 @@
 //! Describes GitHub Copilot CLI. Each module of this folder fills in a part of [`HOST`].
 
+mod flush;
 mod history;
 mod hooks;
 mod install;

@@ -20,11 +20,12 @@ fn python_cell(code: &str, depth: u32) -> Value {
 }
 
 /// Builds the payloads with which the hosts announce a shell command, each with its host's name.
-fn shell_calls(command: &str) -> [(&'static str, Value); 8] {
+fn shell_calls(command: &str) -> [(&'static str, Value); 10] {
     let input = json!({"command": command});
     [
         ("claude-code", bash(command, "auto")),
         ("codex", bash(command, "default")),
+        ("copilot", bash(command, "default")),
         ("cursor", json!({"hook_event_name": "beforeShellExecution", "command": command})),
         (
             "claude-code",
@@ -44,6 +45,11 @@ fn shell_calls(command: &str) -> [(&'static str, Value); 8] {
             "hermes",
             json!({"hook_event_name": "pre_tool_call", "tool_name": "execute_code",
             "args": {"code": format!("terminal({command:?})")}}),
+        ),
+        (
+            "opencode",
+            json!({"hook_event_name": "tool.execute.before", "session": {"id": "s"},
+            "tool": "bash", "args": input}),
         ),
         ("prime-agent", python_cell(&format!("%%bash\n{command}"), 1)),
     ]
@@ -211,7 +217,9 @@ fn a_host_that_may_skip_the_question_is_told_to_refuse_and_what_the_person_shoul
     for (host, payload) in shell_calls(&format!("cd . && env A=1 {ACCEPT}")) {
         let answer = repo.hook(host, &payload);
         let is_refused = answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+            || answer["permissionDecision"] == "deny"
             || answer["permission"] == "deny"
+            || answer["refusal"].is_string()
             || answer["action"] == "block"
             || (answer["block"] == true && answer["ask"].is_null());
         assert!(is_refused, "{payload}: {answer}");

@@ -189,14 +189,17 @@ fn no_hosts_call_starts_git_and_the_logged_calls_are_private_and_archived() {
     let shell = json!({"session_id": "s", "tool_name": "Bash", "tool_input": input, "tool_response": "a", "error": "no"});
     let other_tool = json!({"session_id": "s", "tool_name": "mcp__a__b", "tool_response": "a"});
     let cursor = json!({"conversation_id": "c", "cursor_version": "3", "command": "ls", "tool_name": "Shell", "tool_input": input, "tool_output": "a", "error_message": "no"});
+    let opencode = json!({"session": {"id": "s"}, "tool": "bash", "args": input, "output": "a"});
     let session = |input| json!({"session": {"id": "s"}, "event": {"input": input, "content": []}});
     for (host, payload, events) in [
         ("claude-code", &shell, "PreToolUse PostToolUse PostToolUseFailure"),
         ("claude-code", &cursor, "preToolUse postToolUse postToolUseFailure"),
         ("codex", &shell, "PreToolUse PostToolUse"),
         ("codex", &other_tool, "PostToolUse"),
+        ("copilot", &shell, "PreToolUse PostToolUse PostToolUseFailure"),
         ("cursor", &cursor, "beforeShellExecution postToolUse postToolUseFailure"),
         ("hermes", &hermes, "pre_tool_call transform_tool_result post_tool_call"),
+        ("opencode", &opencode, "tool.execute.before tool.execute.after"),
         ("prime-agent", &session(input.clone()), "tool_call tool_result"),
         ("prime-agent", &session(json!({"code": "print(1)"})), "tool_call tool_result"),
     ] {

@@ -1,6 +1,8 @@
 //! Defines the events that hosts' hooks report, and penta's replies, in the same terms for all
 //! hosts.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -100,6 +102,16 @@ impl Event {
     /// Tells whether the event records which skill rules and notes a run was given.
     pub fn has_given(&self) -> bool {
         matches!(self, Self::Opened { run, .. } | Self::Started { run, .. } if run.given.is_some())
+    }
+
+    /// Returns the transcript that is read because of the event, to gate a run or to archive it.
+    pub fn transcript_to_read(&self) -> Option<&Path> {
+        match self {
+            Self::Stopped { run, .. } | Self::Paused { run, .. } | Self::Closed { run, .. } => {
+                run.transcript.as_deref()
+            }
+            _ => None,
+        }
     }
 
     /// Tells whether the event can make a run ready to be archived, so that the hook starts

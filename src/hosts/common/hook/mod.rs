@@ -57,6 +57,10 @@ pub trait Hooks: Sync {
         false
     }
 
+    /// Waits until a transcript has all that happened before a payload was sent, if the host writes
+    /// it with a delay.
+    fn wait_for_transcript(&self, _payload: &Value, _transcript: &Path) {}
+
     /// Tells whether a sub-agent's context has to be added to the parent's request, because the
     /// host takes no context when the sub-agent starts.
     fn injects_with_the_task(&self) -> bool {
