@@ -7,7 +7,7 @@ use crate::mcp::{self, Caller};
 /// Serve context, search, memory, the wiki and routing to an agent, over MCP
 ///
 /// A host starts this and talks to it on standard input and output. No tool accepts a review,
-/// applies a suggestion or changes a stage, and none can act for a tenant other than --user.
+/// approves a gate or changes a stage, and none can act for a tenant other than --user.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta mcp

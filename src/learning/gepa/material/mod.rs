@@ -101,6 +101,8 @@ pub fn read(project: &Project, runs: &[RunState]) -> Vec<Sample> {
     let mut of_all_runs = (runs.len() <= CHUNK).then_some(spread);
     let mut samples = Vec::with_capacity(runs.len());
     for runs in runs.chunks(CHUNK) {
+        // An inferred outcome comes from the very calls that are compared. If it counted, a habit of
+        // running fewer tests would seem to help.
         let outcome_counts = |run: &RunState| {
             let is_trusted = !run.record.is_unverified()
                 || project.config.thresholds(&run.record.agent).count_unverified;
