@@ -45,7 +45,7 @@ pub use outgoing::Outgoing;
 pub use query::{Row, Shown, Stats, list, show, stats};
 pub use quoting_files::Quoting;
 pub use reading::{Item, Listed, Options, Progress, list_sources, read_all};
-pub use repeats::{RECENT_RUNS, Repeat};
+pub use repeats::{RECENT_RUNS, Repeat, RepeatedError, all_repeated_errors};
 pub use reported::{archive, read_runs, run_so_far};
 pub use retention::prune;
 pub use search::{Query, search};

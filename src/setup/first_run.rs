@@ -4,14 +4,17 @@
 use serde::Serialize;
 
 use super::hosts_in_use::{self, HostInUse, find_program};
-use super::init::{NextStep, Request, Starters};
-use super::install::Installer;
+use super::init::{HOOK_ATTRIBUTES, NextStep, Request, Starters};
+use super::install::{HOOK, Installer};
 use super::sharing;
 use crate::archive::{self, Imported, Options, Progress};
+use crate::base::git::Repo;
 use crate::base::{Error, Result};
 use crate::hosts::HookHost;
 use crate::hosts::history::Owners;
+use crate::knowledge::skill;
 use crate::learning::gepa::{self, ListedTopic};
+use crate::store::config;
 use crate::store::project::Project;
 
 /// How many topics the set-up ends with.
@@ -42,6 +45,8 @@ pub struct FileChange {
     pub path: String,
     /// Whether the file is new, and not an existing one that gets penta's entries or is renewed.
     pub is_new: bool,
+    /// What penta needs the file for, in a few words.
+    pub purpose: &'static str,
 }
 
 impl FirstRun {
@@ -78,10 +83,12 @@ impl FirstRun {
         }
         for path in run.starters(project)?.paths().into_iter().chain(of_hosts) {
             if run.files.iter().all(|file| file.path != path) {
-                run.files.push(FileChange { is_new: !repo.root().join(&path).exists(), path });
+                let (is_new, purpose) =
+                    (!repo.root().join(&path).exists(), run.purpose(repo, &path));
+                run.files.push(FileChange { path, is_new, purpose });
             }
         }
-        run.warnings.extend(sharing::ignored_warnings(repo, &run.paths_in_repository()));
+        run.warnings.extend(sharing::warnings(repo, &run.paths_in_repository()));
         if find_program("penta").is_none() {
             let warning = Error::new("`penta` is not on the PATH, so hooks will do nothing");
             run.warnings.push(warning.hint("install it for good, then run `penta doctor`"));
@@ -106,8 +113,8 @@ impl FirstRun {
 
         self.imported = Some(archive::discover(project, options, progress)?.imported);
         if let Some(found) = project.or_warn(gepa::candidates(project, None)) {
-            self.conversations = found.conversations;
-            let strong = found.topics.into_iter().filter(|it| it.topic.strong);
+            self.conversations = found.list.conversations;
+            let strong = found.list.topics.into_iter().filter(|it| it.topic.strong);
             self.topics = strong.take(FIRST_TOPICS).collect();
         }
         self.next = self.next_steps(commit);
@@ -117,6 +124,18 @@ impl FirstRun {
     fn starters(&self, project: &Project) -> Result<Starters> {
         let leaves_skills_to_hosts = !self.hosts.is_empty();
         Starters::plan(project, &Request { only: &[], update: true, leaves_skills_to_hosts })
+    }
+
+    fn purpose(&self, repo: &Repo, path: &str) -> &'static str {
+        let file = repo.root().join(path);
+        let addition = |it: &HostInUse| Installer { host: it.host }.addition_to(repo, &file);
+        match path {
+            config::PATH => "penta's settings",
+            HOOK => "a commit check, for hook managers to call",
+            _ if path == HOOK_ATTRIBUTES.0 => "that script's line endings",
+            _ if skill::is_bundled(path) => "a skill that tells agents how to use penta",
+            _ => self.hosts.iter().find_map(addition).unwrap_or_default(),
+        }
     }
 
     fn paths_in_repository(&self) -> Vec<String> {

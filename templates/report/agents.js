@@ -1,7 +1,8 @@
 // Draws the agents by stage, each with its progress towards the next stage.
 
 /** @import { Agent, Requirement } from "./data.js" */
-import { badge, count, report, el, facts, fold, listing, number, passes, percent, rate, set } from "./common.js";
+import { badge, count, el, facts, fold, number, percent, rate, report, set } from "./common.js";
+import { listing } from "./lists.js";
 
 /** How many agents each stage shows before the rest are collapsed. */
 const CARDS = 6;
@@ -14,7 +15,8 @@ const REQUIRED = {
 
 export function drawAgents() {
   return listing(report.agents, {
-    keep: (it) => passes(it, [it.id]),
+    row: agentCard,
+    agents: (it) => [it.id],
     draw: byStage,
     none: "No agent has been seen yet. `penta library import` archives the history that your hosts already have.",
     all: "penta cluster list",

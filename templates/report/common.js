@@ -1,21 +1,15 @@
-// Holds what every section of the page shares: the data, the filter, and helpers that make elements.
+// Holds what every section of the page shares: the data, and helpers that make elements.
 // Text from the data only ever becomes text nodes, never markup.
 
 /** @import { Bounded, PageData, Problem, Section, Tally } from "./data.js" */
 /** @typedef {Node | string | null | undefined | false} Child */
-/** @typedef {{ count?: string, body: Child[] }} Drawn */
-
-/** How many items a list shows at first. */
-const FIRST = 12;
-/** How many items each click on "Show more" adds to a list. */
-const MORE = 100;
 
 /** The words that give a badge each of its colours. @type {Record<string, string[]>} */
 const TONES = {
   good: ["success", "pass", "done", "helped", "adopted"],
-  bad: ["failure", "fail", "failed", "harmed", "ignored", "high", "P0", "P1"],
-  warn: ["waiting", "degraded", "blocked", "pending", "no_effect", "not_needed", "not_given", "medium", "P2"],
-  calm: ["running", "queued", "scheduled"],
+  bad: ["failure", "conflict", "fail", "failed", "harmed", "ignored", "high", "P0", "P1"],
+  warn: ["waiting", "degraded", "blocked", "pending", "no_effect", "not_needed", "not_given", "medium", "P2", "instruction"],
+  calm: ["running", "queued", "scheduled", "decided", "in review", "command"],
 };
 
 /** @param {string} id */
@@ -23,8 +17,6 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 
 /** All the data that `penta report` embedded in the page. @type {PageData} */
 export const report = JSON.parse(byId("data").textContent);
-
-export const filter = { words: /** @type {string[]} */ ([]), agent: "", outcome: "" };
 
 /**
  * Makes an element, leaving out any child that is empty or false.
@@ -47,6 +39,9 @@ export function set(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   return element;
 }
+
+/** @param {string} spec @param {string} href @param {Child[]} children */
+export const link = (spec, href, ...children) => set(el(`a.${spec}`, ...children), { href });
 
 /** @param {string} spec @param {() => void} act @param {Child[]} children */
 export function button(spec, act, ...children) {
@@ -80,6 +75,13 @@ export function rate({ successes, failures, unverified }) {
 export const time = (moment) =>
   moment ? new Date(moment).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" }) : "";
 
+/** Formats a time as a day, in the reader's time zone. @param {string | null | undefined} moment */
+export const date = (moment) => time(moment).slice(0, 10);
+
+/** Formats US dollars to the cent, as the terminal does. @param {number} usd */
+export const dollars = (usd) =>
+  usd > 0 && usd < 0.005 ? "<$0.01" : usd.toLocaleString("en", { style: "currency", currency: "USD" });
+
 /** @param {string} word @param {string} [tone] */
 export function badge(word, tone = Object.keys(TONES).find((it) => TONES[it].includes(word))) {
   return el(`span.badge.${tone ?? "plain"}`, word.replaceAll("_", " "));
@@ -98,11 +100,20 @@ export function prose(text) {
 /** @param {string} text */
 export const phrase = (text) => el("bdi", ...prose(text));
 
-/** @param {string} text */
-export const note = (text) => el("p.note", ...prose(text));
+/** On a tenant's page, adds `--user` to a command about runs, tasks or notes. @param {string} line */
+const forTenant = (line) =>
+  /^penta (library|task|memory) /.test(line) && !line.endsWith(report.tenant_option)
+    ? line + report.tenant_option
+    : line;
+
+/** Draws one of the page's own sentences, whose commands are made to work for its tenant. @param {string} text */
+const advice = (text) => prose(text).map((it) => (typeof it === "string" ? it : el("code", forTenant(it.textContent))));
 
 /** @param {string} text */
-export const empty = (text) => el("p.empty", ...prose(text));
+export const note = (text) => el("p.note", ...advice(text));
+
+/** @param {string} text */
+export const empty = (text) => el("p.empty", ...advice(text));
 
 /** @param {Problem} it */
 export function problem({ path, line, message, hint }) {
@@ -117,8 +128,9 @@ export function announce(text) {
   setTimeout(() => words.remove(), 2000);
 }
 
-/** Makes a button that shows a command and copies it when clicked. @param {string} line */
-export function command(line) {
+/** Makes a button that shows a command and copies it when clicked. @param {string} words */
+export function command(words) {
+  const line = forTenant(words);
   const code = el("code", line);
   const copy = async () => {
     try {
@@ -165,92 +177,5 @@ export function table(titles, rows) {
   return el("table", head, el("tbody", ...rows.map((row) => el("tr", ...row.map(cell)))));
 }
 
-/** Normalizes a text, so that the filter ignores case and character width. @param {string} text */
-export const normalized = (text) => text.normalize("NFKC").toLowerCase();
-
-/** @param {unknown} value @returns {string} */
-function wordsOf(value) {
-  if (typeof value === "string") return value;
-  return value && typeof value === "object" ? Object.values(value).map(wordsOf).join("\n") : "";
-}
-
-/** The searchable text of each item, kept once it has been worked out. @type {WeakMap<object, string>} */
-const searchTexts = new WeakMap();
-
-/**
- * Tells whether an item matches the filter. An item that names no agent matches every agent.
- * @param {object} item
- * @param {string[]} agents
- */
-export function passes(item, agents) {
-  if (filter.agent && agents.length > 0 && !agents.includes(filter.agent)) return false;
-  return filter.words.every((word) => {
-    if (!searchTexts.has(item)) searchTexts.set(item, normalized(wordsOf(item)));
-    return searchTexts.get(item)?.includes(word);
-  });
-}
-
-/** @template T @param {Section<Bounded<T>>} section */
-export const itemsOf = (section) => (section.state === "read" ? section.data.items : []);
-
-/**
- * Draws a section's data, or says that its module is off or that it could not be read.
- * @template T
- * @param {Section<T>} section
- * @param {(data: T) => Drawn} draw
- * @returns {Drawn}
- */
-export function drawn(section, draw) {
-  if (section.state === "read") return draw(section.data);
-  if (section.state === "off")
-    return { body: [empty("This module is off. `modules` in `.penta/config.md` turns it on.")] };
-  return { count: "!", body: [el("div.notices", el("b", "This could not be read."), problem(section.data))] };
-}
-
-/**
- * Makes a list with a "Show more" button, which adds rows and moves the focus to the first new row.
- * @template T
- * @param {T[]} items
- * @param {(item: T) => HTMLElement} row
- */
-export function rows(items, row) {
-  const list = el("ul.rows");
-  const grow = (/** @type {number} */ by) => {
-    const added = items
-      .slice(list.childElementCount)
-      .slice(0, by)
-      .map((it) => el("li", row(it)));
-    list.append(...added);
-    more.textContent = `Show more (${number(items.length - list.childElementCount)} left)`;
-    more.hidden = list.childElementCount === items.length;
-    return added[0];
-  };
-  const more = button("more", () => set(grow(MORE), { tabindex: -1 }).focus());
-  grow(FIRST);
-  return el("div.card", list, more);
-}
-
-/**
- * Draws a section as a filtered list, and says why the list is empty or what it leaves out.
- * @template T
- * @param {Section<Bounded<T>>} section
- * @param {object} how
- * @param {(item: T) => boolean} how.keep
- * @param {(items: T[]) => Child} how.draw
- * @param {string} how.none What to say if there is nothing at all.
- * @param {string} [how.all] The command that lists what the page leaves out.
- * @param {string} [how.about]
- */
-export function listing(section, { keep, draw, none, all, about }) {
-  return drawn(section, ({ total, items }) => {
-    if (total === 0) return { count: "0", body: [empty(none)] };
-    const kept = items.filter(keep);
-    const rest = all ? ` \`${all}\` has the rest.` : "";
-    const bound = `This page holds, and filters, the first ${number(items.length)} of ${number(total)}.${rest}`;
-    const said = [about, total > items.length && bound].filter(Boolean).join(" ");
-    return {
-      count: kept.length === total ? number(total) : `${number(kept.length)} of ${number(total)}`,
-      body: [said && note(said), kept.length > 0 ? draw(kept) : empty("Nothing here matches the filter.")],
-    };
-  });
-}
+/** @template T @param {Section<Bounded<T>> | null} section */
+export const itemsOf = (section) => (section?.state === "read" ? section.data.items : []);

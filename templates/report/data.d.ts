@@ -5,6 +5,8 @@ export type Section<T> = { state: "read"; data: T } | { state: "off" } | { state
 export interface PageData {
   project: string;
   tenant: string | null;
+  tenant_option: string;
+  private: boolean;
   since: string | null;
   made: string;
   last_tick: string | null;
@@ -13,12 +15,13 @@ export interface PageData {
   agents: Section<Bounded<Agent>>;
   days: Section<Day[]>;
   cost: Section<Costs>;
-  errors: Section<Bounded<RecurringError>>;
-  suggestions: Section<Bounded<Lesson>>;
+  topics: Section<Topics> | null;
+  errors: Section<Bounded<RepeatedError>>;
+  suggestions: Section<Bounded<Lesson> & { reached: Reached; sampled: boolean }>;
   gates: Section<Bounded<Gate>>;
   tasks: Section<Bounded<Task>>;
   findings: Section<Bounded<Finding>>;
-  runs: Section<Bounded<Run>>;
+  runs: Section<Bounded<Run> & { linked: Run[] }>;
 }
 
 export interface Bounded<T> {
@@ -42,6 +45,13 @@ export interface Waiting {
   agents: string[];
   commands: string[];
   change: { message: string; diff: string } | null;
+  found: Located[];
+}
+
+export interface Located {
+  severity: string | null;
+  what: string;
+  place: { name: string; line: number | null; text: string | null } | null;
 }
 
 export interface Tally {
@@ -76,10 +86,19 @@ export interface Requirement {
 
 export interface Costs {
   total: string;
+  tokens: number;
   prices_date: string;
   caveat: string | null;
-  agents: Bounded<CostRow>;
+  days: DayCost[];
+  agents: Bounded<AgentCost>;
   models: Bounded<CostRow>;
+}
+
+export interface DayCost {
+  day: number | null;
+  agent: string;
+  usd: number;
+  tokens: number;
 }
 
 export interface CostRow {
@@ -88,14 +107,75 @@ export interface CostRow {
   cost: string;
 }
 
-export interface RecurringError {
+export interface AgentCost extends CostRow {
+  runs: number;
+  tool_calls: number;
+  tool_errors: number;
+  hidden_failures: number;
+}
+
+export interface Topics extends Bounded<Topic> {
+  strong: number;
+  weak: number;
+  rejected: number;
+  conversations: number;
+  older_runs: number;
+  periods: { from: string | null; conversations: number }[];
+}
+
+export interface Topic {
+  id: string;
+  kind: "failure" | "instruction" | "command" | "conflict";
+  title: string | null;
+  strong: boolean;
+  stopped: boolean;
+  sessions: number;
+  wasted_calls: number;
+  last_seen: string | null;
+  already_said: string | null;
+  contradicts: string | null;
+  cure: string | null;
+  rule: { id: string; state: string } | null;
+  verdict: Impact["verdict"] | null;
+  agents: string[];
+  trend: number[];
+  commands: Counted[];
+  went_on_with: Counted[];
+  instruction_lines: { place: string; text: string }[];
+  links: Bounded<Link>;
+  search: string | null;
+}
+
+export interface Counted {
+  command: string;
+  sessions: number;
+}
+
+export interface Link {
+  run: string;
+  agent: string;
+  started: string | null;
+  times: number;
+  quote: string | null;
+}
+
+export interface RepeatedError {
+  id: string;
   error: string;
-  tasks: number;
-  recovered: number;
+  runs: number;
+  times: number;
   last: string | null;
   agents: string[];
-  examples: string[];
-  suggestions: string[];
+  links: Bounded<Link>;
+  search: string;
+}
+
+export interface Reached {
+  suggested: number;
+  adopted: number;
+  given: number;
+  followed: number;
+  helped: number;
 }
 
 export interface Lesson {
@@ -105,21 +185,26 @@ export interface Lesson {
   target: string;
   agents: string[];
   status: "pending" | "applied" | "rejected";
+  branch: string | null;
   topic?: { kind: string };
+  evidence?: { early?: boolean };
   retires?: string;
   decided?: string;
   rejected?: { by?: string; reason?: string };
   explanation: string;
+  cautions: string[];
   diff: string | null;
   impact: Impact | null;
-  sampled: boolean;
+  reverted_on: string | null;
 }
 
 export interface Impact {
+  rule: string;
   verdict: "helped" | "harmed" | "ignored" | "no_effect" | "not_needed" | "not_given" | "too_early";
   reason: string;
   applied: number;
   given: number;
+  given_assumed: number;
   followed: number;
   not_followed: number;
   followed_unknown: number;
@@ -183,6 +268,7 @@ export interface Task {
   title: string;
   state: string;
   reason: string | null;
+  decided: boolean;
   added: string;
   attempts: number;
   agent: string | null;
@@ -212,10 +298,13 @@ export interface Run {
   verified: boolean;
   marked_by?: string;
   started?: string;
+  archived: string | null;
+  cost: string;
   duration_ms?: number;
   tokens?: number;
   tool_calls: number;
   tool_errors: number;
+  hidden_failures?: number;
   source: string;
   model?: string;
   user?: string;
@@ -228,4 +317,5 @@ export interface TimelineEntry {
   kind: string;
   tool?: string;
   text: string;
+  marks?: Record<string, string | null>;
 }

@@ -1,28 +1,25 @@
-// Draws the recurring errors, and the suggestions with their evidence, diff and impact.
+// Draws the suggested rules, each with how far it has come, its evidence, its diff and its impact.
 
-/** @import { Comparison, Cost, Impact, Lesson, NextStep, RecurringError, Side } from "./data.js" */
+/** @import { Comparison, Cost, Impact, Lesson, NextStep, Side } from "./data.js" */
 import {
   badge,
+  command,
   count,
-  report,
+  date,
   diff,
   el,
   facts,
   fold,
   itemsOf,
-  listing,
   note,
   number,
-  passes,
-  percent,
   prose,
-  rows,
+  report,
   table,
-  time,
 } from "./common.js";
+import { listing } from "./lists.js";
 import { runLink } from "./runs.js";
 
-const STATUS_LABELS = { pending: "pending", applied: "adopted", rejected: "rejected" };
 const MEASURES = {
   recurrence: "Met the error",
   recovery: "Got over it",
@@ -33,97 +30,100 @@ const MEASURES = {
 /** @param {string} id */
 export const lessonOf = (id) => itemsOf(report.suggestions).find((it) => it.id === id);
 
-export function drawErrors() {
-  const searched = count(itemsOf(report.runs).length, "run");
-  return listing(report.errors, {
-    keep: (it) => passes(it, it.agents),
-    draw: (kept) => rows(kept, errorRow),
-    none: `No error has been met in two different tasks, in the newest ${searched}.`,
-    about: `In the newest ${searched}, counted once for each task.`,
-  });
-}
-
-/** @param {RecurringError} it */
-function errorRow(it) {
-  const statuses = new Set(it.suggestions.flatMap((id) => lessonOf(id)?.status ?? []));
-  const answer = [...statuses].map((status) => `a rule is ${STATUS_LABELS[status]}`).join(", ") || "no rule yet";
-  return el(
-    "div.row",
-    badge(count(it.tasks, "task")),
-    el(
-      "div",
-      el("p.title", el("code.bare", it.error)),
-      facts(
-        `recovered in ${number(it.recovered)} of ${number(it.tasks)}`,
-        answer,
-        it.agents.join(", "),
-        it.last && `last ${time(it.last)}`,
-      ),
-      facts(el("span", "Runs", ...it.examples.flatMap((id) => [" ", runLink(id)]))),
-    ),
-  );
-}
-
-export function drawSuggestions() {
+export function drawRules() {
   return listing(report.suggestions, {
-    keep: (it) => passes(it, it.agents),
-    draw: (kept) => rows(kept, lessonRow),
-    none: "There is no suggestion yet. `penta gepa run` mines the archive, and `penta gepa candidates` lists its topics.",
+    row: lessonRow,
+    agents: (it) => it.agents,
+    none: "There is no suggestion yet. `penta gepa run` words the best topics as rules.",
     all: "penta gepa history",
   });
 }
 
 /** @param {Lesson} it */
 function lessonRow(it) {
-  const verdict = it.impact && badge(impactBadge(it.impact));
   const about = facts(
-    verdict,
     it.retires ? "takes this rule out" : (it.topic?.kind ?? it.kind),
+    it.evidence?.early && "early lead",
     it.agents.join(", "),
-    time(it.decided),
+    it.reverted_on && el("span", "waits to be taken out by ", el("code", it.reverted_on)),
     el("code", it.id),
   );
-  return fold([badge(STATUS_LABELS[it.status]), el("div", el("p.title", ...prose(it.rule)), about)], () =>
-    lessonBody(it),
-  );
-}
-
-/** Puts an adopted rule's verdict into words. @param {Impact} it */
-function impactBadge({ verdict }) {
-  return verdict === "too_early" ? "too early to tell" : verdict;
+  const title = el("p.title", ...prose(it.impact?.rule ?? it.rule));
+  return fold([stateBadge(it), el("div", title, ...cautionsOf(it), about, progressOf(it))], () => lessonBody(it));
 }
 
 /** @param {Lesson} it */
-export function lessonBody({ explanation, rejected, impact, sampled, target, diff: change }) {
+export function stateBadge({ status, branch, impact, retires }) {
+  if (status === "pending") return badge(branch ? "in review" : "pending");
+  if (status === "rejected") return badge("rejected");
+  if (retires) return badge("retired");
+  return badge(impact || report.topics?.state === "failed" ? "adopted" : "removed");
+}
+
+/** @param {Impact["verdict"]} verdict */
+export const verdictBadge = (verdict) => badge(verdict === "too_early" ? "too early to tell" : verdict);
+
+/** @param {Lesson} it */
+export const cautionsOf = (it) => it.cautions.map((caution) => el("p.caution", ...prose(caution)));
+
+/** Draws the steps that a rule has taken from being suggested to having helped. @param {Lesson} it */
+function progressOf({ status, retires, decided, impact }) {
+  if (status === "rejected" || retires || (status === "applied" && !impact)) return null;
+  const step = (/** @type {boolean} */ isReached, /** @type {string | HTMLElement} */ words) =>
+    el(`li.${isReached ? "reached" : "ahead"}`, words);
+  if (!impact) return el("ol.way", step(true, "Suggested"), step(false, "Not adopted yet"));
+  const judged = impact.followed + impact.not_followed;
+  const unjudged = impact.followed_unknown > 0 ? "Unknown if followed" : "Not needed so far";
+  return el(
+    "ol.way",
+    step(true, "Suggested"),
+    step(true, `Adopted ${date(decided)}`),
+    step(impact.given > 0, impact.given > 0 ? `Given in ${count(impact.given, "run")}` : "Not given so far"),
+    impact.given > 0 &&
+      step(impact.followed > 0, judged > 0 ? `Followed in ${number(impact.followed)} of ${number(judged)}` : unjudged),
+    step(impact.verdict === "helped", verdictBadge(impact.verdict)),
+  );
+}
+
+/** @param {Lesson} it */
+export function lessonBody(it) {
+  const { id, explanation, cautions, rejected, impact, target, diff: change } = it;
+  const lines = (explanation || "None was given.").trim().split("\n");
   return [
     rejected &&
       el(
         "p",
         `Rejected${rejected.by ? ` by ${rejected.by}` : ""}${rejected.reason ? `: ${rejected.reason}` : "."}`,
       ),
-    ...(impact ? impactOf(impact, sampled) : []),
+    ...(impact ? impactOf(impact) : []),
+    ...(impact && !it.reverted_on ? impact.next.map(nextStep) : []),
     el("h4", "Evidence"),
-    el("div", ...(explanation || "None was given.").split("\n").map(evidenceLine)),
+    el("div", ...lines.filter((line) => !cautions.includes(line)).map((line) => evidenceLine(line, id))),
     el("h4", "File ", el("code", target)),
     change && diff(change),
   ];
 }
 
-/** Draws a line of evidence as a list item or a paragraph, with run ids as links. @param {string} line */
-function evidenceLine(line) {
+/**
+ * Draws a line of a rule's evidence as a list item or a paragraph, with run ids as links.
+ * @param {string} line
+ * @param {string} rule
+ */
+function evidenceLine(line, rule) {
   const linked = (/** @type {string | HTMLElement} */ part) =>
     typeof part === "string"
-      ? part.split(/\b([0-9a-f]{10})\b/).map((it, at) => (at % 2 ? runLink(it) : it))
+      ? part.split(/\b([0-9a-f]{10})\b/).map((it, at) => (at % 2 ? runLink(it, rule) : it))
       : part;
   const isItem = line.startsWith("- ");
   return el(isItem ? "p.bullet" : "p.spaced", ...prose(line.slice(isItem ? 2 : 0)).flatMap(linked));
 }
 
-/** @param {Impact} it @param {boolean} sampled */
-function impactOf(it, sampled) {
+/** @param {Impact} it */
+function impactOf(it) {
   const { reason, given, cost, measures, together_with, topic } = it;
   const others = together_with.length > 0 ? ` The same runs got ${together_with.join(", ")}.` : "";
   const isCompared = topic === null && given > 0;
+  const isSampled = report.suggestions.state === "read" && report.suggestions.data.sampled;
   return [
     el("h4", "Impact"),
     el("p", `So far, ${reason}.`),
@@ -134,18 +134,18 @@ function impactOf(it, sampled) {
         [costRow("Before", cost.before), costRow("Since", cost.since)],
       ),
     isCompared && table(["Measure", "Without", "With", "Like for like (95%)"], measures.map(comparison)),
-    ...it.next.map(nextStep),
     given > 0 &&
       note(`These are associations: whatever else changed at the same time is in them too.${others}`),
-    sampled && note("Only the newest runs with it and without it are counted. `penta gepa impact` reads them all."),
+    isSampled && note("Only the newest runs with it and without it are counted. `penta gepa impact` reads them all."),
   ];
 }
 
 /** Says how often a rule applied, was given and was followed. @param {Impact} it */
-function countsOf({ applied, given, followed, not_followed, followed_unknown }) {
+function countsOf({ applied, given, given_assumed, followed, not_followed, followed_unknown }) {
+  const assumed = given_assumed > 0 ? ` (${number(given_assumed)} by their dates, with no hook's record)` : "";
   const unknown = followed_unknown > 0 ? `, and unknown in ${number(followed_unknown)}` : "";
   const judged = `${number(followed)} of ${number(followed + not_followed)}`;
-  return `Applied in ${count(applied, "run")}. Given in ${number(given)}. Followed in ${judged}${unknown}.`;
+  return `Applied in ${count(applied, "run")}. Given in ${number(given)}${assumed}. Followed in ${judged}${unknown}.`;
 }
 
 /** @param {string} side @param {Cost} cost */
@@ -154,8 +154,8 @@ function costRow(side, { conversations, came_up, calls, tokens }) {
 }
 
 /** @param {NextStep} step */
-function nextStep({ what, command, file, comment }) {
-  if (command) return el("p", `${what}: `, el("code", command));
+function nextStep({ what, command: line, file, comment }) {
+  if (line) return el("p", `${what}: `, command(line));
   const trigger = comment ? [", with ", el("code", comment), " as its line's only trigger"] : [];
   return el("p", `${what} in `, el("code", file ?? ""), ...trigger, ".");
 }
@@ -167,7 +167,7 @@ function comparison({ measure, without, with: having, effect, better }) {
     mean === null
       ? "–"
       : isShare
-        ? `${percent(mean)} of ${number(runs)}`
+        ? `${(100 * mean).toFixed(0)}% of ${number(runs)}`
         : `${mean.toFixed(1)} in ${count(runs, "run")}`;
   const signed = (/** @type {number} */ it) =>
     (isShare ? 100 * it : it).toLocaleString("en", {

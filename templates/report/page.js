@@ -1,45 +1,33 @@
 // Draws the whole page: its header, its sections in order, and the filter that redraws them.
 
-/** @import { Drawn } from "./common.js" */
+/** @import { Drawn } from "./lists.js" */
 import { drawAgents } from "./agents.js";
-import { drawSuccess, runsIn, sum } from "./chart.js";
-import {
-  byId,
-  count,
-  report,
-  el,
-  filter,
-  normalized,
-  itemsOf,
-  note,
-  present,
-  problem,
-  rate,
-  set,
-  time,
-} from "./common.js";
-import { drawCost } from "./cost.js";
-import { drawErrors, drawSuggestions } from "./lessons.js";
-import { drawRuns } from "./runs.js";
+import { badge, byId, count, el, itemsOf, link, note, number, present, problem, rate, report, set, time } from "./common.js";
+import { drawSpend } from "./cost.js";
+import { drawErrors } from "./errors.js";
+import { drawRules } from "./lessons.js";
+import { filterFields, followHistory, saveFilter } from "./navigation.js";
+import { drawRuns, runDialog } from "./runs.js";
+import { drawSuccess, runsIn, sum } from "./success.js";
+import { drawTopics } from "./topics.js";
 import { drawFindings, drawGates, drawTasks, drawWaiting } from "./work.js";
 
 /** @type {[id: string, title: string, draw: () => Drawn][]} */
 const SECTIONS = [
   ["waiting", "Waiting for a person", drawWaiting],
-  ["agents", "Agents", drawAgents],
+  ["topics", "Topics", drawTopics],
+  ["rules", "Rules", drawRules],
+  ["spend", "Spend", drawSpend],
+  ["errors", "Repeated errors", drawErrors],
+  ["runs", "Runs", drawRuns],
   ["success", "Success over time", drawSuccess],
-  ["cost", "Cost", drawCost],
-  ["errors", "Recurring errors", drawErrors],
-  ["suggestions", "Suggestions", drawSuggestions],
+  ["agents", "Agents", drawAgents],
   ["gates", "Gates", drawGates],
   ["tasks", "Tasks", drawTasks],
   ["findings", "Watch findings", drawFindings],
-  ["runs", "Runs", drawRuns],
 ];
 
-const [textField, agentField, outcomeField] = /** @type {HTMLInputElement[]} */ (
-  ["text", "agent", "outcome"].map(byId)
-);
+const [textField, agentField, outcomeField] = filterFields;
 
 /** @param {(typeof SECTIONS)[number]} section */
 function drawSection([id, title, draw]) {
@@ -49,12 +37,29 @@ function drawSection([id, title, draw]) {
   byId(`to-${id}`).replaceChildren(...present([id, " ", tally()]));
 }
 
+const drawSections = () => SECTIONS.forEach(drawSection);
+
 function applyFilter() {
-  filter.words = normalized(textField.value).split(/\s+/).filter(Boolean);
-  filter.agent = agentField.value;
-  filter.outcome = outcomeField.value;
-  byId("clear").hidden = !(textField.value || filter.agent || filter.outcome);
-  SECTIONS.forEach(drawSection);
+  saveFilter();
+  drawSections();
+}
+
+/** Draws how many topics there are to act on, and how many rules have reached each step. */
+function loopSummary() {
+  const { topics, suggestions } = report;
+  if (topics?.state !== "read" || suggestions.state !== "read") return null;
+  const { suggested, adopted, given, followed, helped } = suggestions.data.reached;
+  /** @type {[section: string, figure: number, words: string][]} */
+  const steps = [
+    ["topics", topics.data.strong, topics.data.strong === 1 ? "open topic" : "open topics"],
+    ["rules", suggested, suggested === 1 ? "rule suggested" : "rules suggested"],
+    ["rules", adopted, "adopted"],
+    ["rules", given, "given"],
+    ["rules", followed, "followed"],
+    ["rules", helped, "helped"],
+  ];
+  const tiles = steps.map(([id, figure, words]) => el("li", link("card", `#${id}`, el("b", number(figure)), " ", words)));
+  return set(el("ol.loop", ...tiles), { "aria-label": "From topics to rules that helped" });
 }
 
 function drawFrame() {
@@ -67,27 +72,22 @@ function drawFrame() {
     days.length > 0 && `success: ${rate(total)}`,
     `as of ${time(report.made)}`,
   ];
+  const remarks = [
+    report.private && "This page quotes what people typed. `penta report` writes one to share.",
+    report.since && "Earlier runs are left out of the topics, the charts, the errors and the list. Stages and the impact of rules rest on all runs.",
+    report.tenant && "Runs, errors and tasks are this tenant's. Stages, spend, rules, branches, gates and findings are the whole project's.",
+  ];
   document.title = `${report.project}: review desk`;
   document.querySelector("h1")?.prepend(el("bdi.project", report.project), " ");
+  if (report.private) document.querySelector("h1")?.append(" ", badge("private", "warn"));
   byId("about").append(...present(parts).map((it) => el("span", it)));
-  if (report.since) {
-    byId("about").after(note("Earlier runs are left out of the chart, the cost, the errors and the list. Stages rest on all runs."));
-  }
-  if (report.tenant) {
-    byId("about").after(
-      note(
-        "Runs, errors and tasks are this tenant's. Stages, cost, suggestions, branches, gates and findings are the whole project's.",
-      ),
-    );
-  }
+  byId("about").after(...remarks.flatMap((it) => (it ? note(it) : [])));
 
   const agents = new Set([...itemsOf(report.agents).map((it) => it.id), ...days.map((it) => it.agent)]);
   for (const agent of [...agents].sort()) agentField.append(new Option(agent, agent));
-  if (report.notices.length > 0) {
-    byId("desk").append(
-      el("div.notices", el("b", "Not everything could be read."), ...report.notices.map(problem)),
-    );
-  }
+  const notices =
+    report.notices.length > 0 && el("div.notices", el("b", "Not everything could be read."), ...report.notices.map(problem));
+  byId("desk").append(...present([notices, loopSummary()]));
   for (const [id, title] of SECTIONS) {
     byId("desk").append(set(el("section"), { id, "aria-label": title }));
     byId("contents").append(set(el("a"), { id: `to-${id}`, href: `#${id}` }));
@@ -95,11 +95,11 @@ function drawFrame() {
 }
 
 function listen() {
-  for (const field of [textField, agentField, outcomeField]) field.addEventListener("input", applyFilter);
+  for (const field of filterFields) field.addEventListener("input", applyFilter);
   // The outcome filter only affects the runs, which are far down the page, so scroll to them.
   outcomeField.addEventListener("input", () => byId("runs").scrollIntoView());
   byId("clear").addEventListener("click", () => {
-    for (const field of [textField, agentField, outcomeField]) field.value = "";
+    for (const field of filterFields) field.value = "";
     applyFilter();
     textField.focus();
   });
@@ -108,16 +108,15 @@ function listen() {
     event.preventDefault();
     textField.focus();
   });
-  const dialog = /** @type {HTMLDialogElement} */ (byId("run"));
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  // Only a change of width redraws the chart, since a phone's browser changes height as it scrolls.
+  runDialog.addEventListener("click", (event) => event.target === runDialog && runDialog.close());
+  // Only a change of width redraws the charts, since a phone's browser changes height as it scrolls.
   let width = innerWidth;
   addEventListener("resize", () => {
-    if (width !== innerWidth) SECTIONS.filter(([id]) => id === "success").forEach(drawSection);
+    if (width !== innerWidth) SECTIONS.filter(([id]) => id === "spend" || id === "success").forEach(drawSection);
     width = innerWidth;
   });
 }
 
 drawFrame();
-applyFilter();
+followHistory(drawSections);
 listen();

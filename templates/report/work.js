@@ -1,25 +1,9 @@
 // Draws the list of what waits for a person, and the sections for gates, tasks and findings.
 
-/** @import { Finding, Gate, Round, Task, Waiting } from "./data.js" */
-import {
-  badge,
-  command,
-  count,
-  report,
-  diff,
-  el,
-  facts,
-  fold,
-  itemsOf,
-  listing,
-  note,
-  passes,
-  phrase,
-  prose,
-  rows,
-  time,
-} from "./common.js";
-import { lessonBody, lessonOf } from "./lessons.js";
+/** @import { Finding, Gate, Located, Round, Task, Waiting } from "./data.js" */
+import { badge, command, count, diff, el, facts, fold, itemsOf, note, phrase, prose, report, time } from "./common.js";
+import { cautionsOf, lessonBody, lessonOf } from "./lessons.js";
+import { listing } from "./lists.js";
 import { runLink } from "./runs.js";
 
 /** The label and the colour of the badge for each kind of waiting item. */
@@ -27,7 +11,7 @@ const WAITING_BADGES = {
   gate: ["held gate", "bad"],
   harm: ["harmful rule", "bad"],
   task: ["stuck task", "warn"],
-  review: ["review", "calm"],
+  review: ["review branch", "calm"],
   promotion: ["promotion", "good"],
   suggestion: ["suggestion", "calm"],
   finding: ["finding", "plain"],
@@ -38,8 +22,8 @@ export function drawWaiting() {
   return listing(
     { state: "read", data: report.waiting },
     {
-      keep: (it) => passes(it, it.agents),
-      draw: (kept) => rows(kept, waitingRow),
+      row: waitingRow,
+      agents: (it) => it.agents,
       none: report.notices.length > 0 ? "Nothing waits, in what could be read." : "Nothing waits for a person.",
     },
   );
@@ -55,25 +39,44 @@ function waitingRow(it) {
     it.since && `since ${time(it.since)}`,
   );
   const actions = el("div.actions", ...it.commands.map(command));
-  return el("div.row", badge(word, tone), el("div", el("p.title", ...title), about, actions, evidenceFor(it)));
+  const lesson = lessonFor(it);
+  const reasons = [...(lesson ? cautionsOf(lesson) : []), ...it.found.map(located), evidenceFor(it)];
+  return el("div.row", badge(word, tone), el("div", el("p.title", ...title), about, ...reasons, actions));
+}
+
+/** Finds the suggestion that an item is, or that its review branch applies. @param {Waiting} it */
+function lessonFor({ kind, id }) {
+  if (kind === "review") return itemsOf(report.suggestions).find((it) => it.branch === id);
+  return kind === "suggestion" || kind === "harm" ? lessonOf(id) : undefined;
+}
+
+/** Draws what a held gate found, with its place. @param {Located} it */
+function located({ severity, what, place }) {
+  const name = place && (place.line ? `${place.name}:${place.line}` : place.name);
+  const where = name && el("span", " in ", place?.line ? el("code.place", name) : name);
+  return el(
+    "div.finding",
+    badge(severity ?? "sensitive", severity ? undefined : "bad"),
+    el("div", el("p", phrase(what), where), place?.text && el("pre", place.text)),
+  );
 }
 
 /** Makes the collapsed block with the evidence or diff for deciding on an item. @param {Waiting} it */
-function evidenceFor({ kind, id, change }) {
-  const lesson = (kind === "suggestion" || kind === "harm") && lessonOf(id);
+function evidenceFor(it) {
+  const { kind, id, change } = it;
+  const lesson = kind !== "review" && lessonFor(it);
   const gate = kind === "gate" && itemsOf(report.gates).find((it) => it.id === id);
   const finding = kind === "finding" && itemsOf(report.findings).find((it) => it.id === id);
   if (finding) return fold(["Details"], () => findingBody(finding));
   if (lesson)
     return fold([kind === "harm" ? "Impact and evidence" : "Evidence and diff"], () => lessonBody(lesson));
-  if (gate) return gate.rounds.length > 0 && fold(["Rounds"], () => gateBody(gate));
+  if (gate) return fold(["Files and rounds"], () => gateBody(gate));
   return change && fold(["Message and diff"], () => [el("p.text", change.message), diff(change.diff)]);
 }
 
 export function drawGates() {
   return listing(report.gates, {
-    keep: (it) => passes(it, []),
-    draw: (kept) => rows(kept, gateRow),
+    row: gateRow,
     none: "No deliverable has been gated yet. `penta gate run --task TASK FILE` reviews one.",
     all: "penta gate status",
   });
@@ -134,8 +137,8 @@ function roundOf(round, at) {
 
 export function drawTasks() {
   return listing(report.tasks, {
-    keep: (it) => passes(it, it.agent ? [it.agent] : []),
-    draw: (kept) => rows(kept, taskRow),
+    row: taskRow,
+    agents: (it) => (it.agent ? [it.agent] : []),
     none: "The queue is empty. `penta task add TEXT` adds a task, and `penta task work` does it.",
     all: "penta task list --all",
   });
@@ -144,7 +147,7 @@ export function drawTasks() {
 /** @param {Task} it */
 function taskRow(it) {
   const about = facts(
-    it.reason,
+    it.decided ? "a person has decided, and a worker has yet to act on that" : it.reason,
     it.agent,
     it.attempts > 0 && count(it.attempts, "attempt"),
     it.branch,
@@ -155,16 +158,20 @@ function taskRow(it) {
   );
   return el(
     "div.row",
-    badge(it.state),
-    el("div", el("p.title", it.title || "Its text is kept out of the journal"), about),
+    badge(it.decided ? "decided" : it.state),
+    el(
+      "div",
+      el("p.title", it.title || "Its text is kept out of the journal"),
+      about,
+      it.decided && el("div.actions", command("penta task work")),
+    ),
   );
 }
 
 export function drawFindings() {
   const tick = report.last_tick && `As of the tick at ${time(report.last_tick)}.`;
   return listing(report.findings, {
-    keep: (it) => passes(it, []),
-    draw: (kept) => rows(kept, findingRow),
+    row: findingRow,
     none: tick ? `Nothing is open. ${tick}` : "No tick has run here yet. `penta watch tick` looks for work.",
     all: "penta watch findings",
     about: tick ?? "",

@@ -46,10 +46,11 @@ impl Args {
 }
 
 fn topics(page: &mut Page, found: &Candidates, with_weak: bool) {
-    let (strong, others): (Vec<_>, Vec<_>) = found.topics.iter().partition(|it| it.topic.strong);
+    let (strong, others): (Vec<_>, Vec<_>) =
+        found.list.topics.iter().partition(|it| it.topic.strong);
     let (adopted, weak): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|it| it.has_adopted_rule());
-    let conversations = text::count(found.conversations, "conversation");
+    let conversations = text::count(found.list.conversations, "conversation");
     if strong.is_empty() {
         page.line(format_args!("No topic needs a rule, in {conversations}."));
     } else {
@@ -64,8 +65,8 @@ fn topics(page: &mut Page, found: &Candidates, with_weak: bool) {
 
     let left_out = [
         (if with_weak { 0 } else { weak.len() }, "weak topic", " (`--all` lists them)"),
-        (found.rejected_topics, "rejected topic", ""),
-        (found.older_runs, "older run", ""),
+        (found.list.rejected_topics, "rejected topic", ""),
+        (found.list.older_runs, "older run", ""),
     ];
     let left_out: Vec<_> = left_out
         .into_iter()
@@ -121,7 +122,7 @@ fn next_steps(page: &mut Page, found: &Candidates) {
     } else if let Some(reason) = &found.funnel.reason {
         page.line(format_args!("penta has no rule to suggest by itself, because {reason}."));
     }
-    if !found.topics.is_empty() {
+    if !found.list.topics.is_empty() {
         page.next("Read a topic's evidence", "penta gepa show ID");
         page.next("Word its rule yourself", "penta gepa suggest ID --rule TEXT");
         page.line("Or tell your agent: \"Learn from our history.\"");

@@ -15,12 +15,23 @@ use super::topic_rules::RuleStatus;
 use crate::base::Result;
 use crate::base::trace::RunId;
 use crate::knowledge::skill::Suggestion;
-use crate::learning::topics::{History, Moment, RECENT_RUNS, Subject, Topic};
+use crate::learning::topics::{History, Moment, RECENT_RUNS, Subject, Topic, Topics};
 use crate::store::project::Project;
 
 /// The output of `penta gepa candidates`.
 #[derive(Debug, Serialize)]
 pub struct Candidates {
+    #[serde(flatten)]
+    pub list: ListedTopics,
+    #[serde(flatten)]
+    pub funnel: Funnel,
+    /// The suggestions that `gepa run` would write, best first.
+    pub ready: Vec<Suggestion>,
+}
+
+/// The topics that were not rejected, with what they were found in.
+#[derive(Debug, Serialize)]
+pub struct ListedTopics {
     /// What keeps coming up in the history, best first.
     pub topics: Vec<ListedTopic>,
     /// How many topics are left out because they were rejected.
@@ -29,10 +40,6 @@ pub struct Candidates {
     pub conversations: usize,
     /// How many runs were too old to be searched for topics.
     pub older_runs: usize,
-    #[serde(flatten)]
-    pub funnel: Funnel,
-    /// The suggestions that `gepa run` would write, best first.
-    pub ready: Vec<Suggestion>,
 }
 
 /// A topic, with what became of its rule.
@@ -56,22 +63,38 @@ pub struct ListedTopic {
 pub fn candidates(project: &Project, since: Option<Timestamp>) -> Result<Candidates> {
     let MiningResult { funnel, drafts, topics, runs, impacts, statuses, .. } =
         mine(project, &Suggestions::open(project)?, Effort::default())?;
-    let to_listed = |(whole, status): (&Topic, _)| {
-        let topic = period::topic(whole, &topics.history, since)?;
-        Some(ListedTopic::new(topic, status, &impacts, &topics.history))
-    };
-    let mut listed: Vec<_> = topics.all.iter().zip(statuses).filter_map(to_listed).collect();
-    let with_rejected = listed.len();
-    listed.retain(|it| !it.rule.as_ref().is_some_and(RuleStatus::is_rejected));
-    listed.sort_by_key(|it| !it.topic.strong);
     Ok(Candidates {
-        rejected_topics: with_rejected - listed.len(),
-        topics: listed,
-        conversations: period::conversations(&topics.history, since),
-        older_runs: runs.len().saturating_sub(RECENT_RUNS),
+        list: ListedTopics::new(&topics, statuses, &impacts, runs.len(), since),
         funnel,
         ready: drafts.into_iter().map(|draft| draft.suggestion).collect(),
     })
+}
+
+impl ListedTopics {
+    /// Lists the topics that came up since a time, given one status for each of all topics and the
+    /// number of runs that could be mined.
+    pub(super) fn new(
+        topics: &Topics,
+        statuses: Vec<Option<RuleStatus>>,
+        impacts: &[Impact],
+        runs: usize,
+        since: Option<Timestamp>,
+    ) -> Self {
+        let to_listed = |(whole, status): (&Topic, _)| {
+            let topic = period::topic(whole, &topics.history, since)?;
+            Some(ListedTopic::new(topic, status, impacts, &topics.history))
+        };
+        let mut listed: Vec<_> = topics.all.iter().zip(statuses).filter_map(to_listed).collect();
+        let with_rejected = listed.len();
+        listed.retain(|it| !it.rule.as_ref().is_some_and(RuleStatus::is_rejected));
+        listed.sort_by_key(|it| !it.topic.strong);
+        Self {
+            rejected_topics: with_rejected - listed.len(),
+            topics: listed,
+            conversations: period::conversations(&topics.history, since),
+            older_runs: runs.saturating_sub(RECENT_RUNS),
+        }
+    }
 }
 
 impl ListedTopic {

@@ -30,6 +30,7 @@ mod rule_texts;
 mod run;
 mod schedule;
 mod show;
+mod standing;
 mod stats;
 mod suggest;
 mod suggestions;
@@ -46,7 +47,7 @@ pub use draft::Draft;
 pub use funnel::Funnel;
 pub use impact::{
     Comparison, Cost, Counts, HarmfulRule, Impact, Measure, NextStep, Saved, Verdict,
-    harmful_rules, impact_since, impact_so_far,
+    harmful_rules, impact_since,
 };
 pub use news::{News, news};
 pub use patterns::{LeftOut, Requirement};
@@ -57,9 +58,11 @@ pub use revert::revert;
 pub use rule_texts::{lessons_for, recoveries};
 pub use run::{Mined, run};
 pub use show::{Details, Shown, details, evidence, show};
+pub use standing::{Standing, standing};
 pub use suggest::{Request, reject_suggestion_or_topic, suggest};
 pub use suggestions::{SuggestionFile, history, pending};
 pub use survey::{Recurring, Survey};
 pub use topic_explanation::{cautions as topic_cautions, summary as topic_summary};
+pub use topic_rules::RuleStatus;
 pub use unasked::{MAX_WAITING_RULES, mine_if_due};
 pub use wording::{cautions, in_brief};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use super::known::INSTRUCTIONS;
-use super::material::{self, Sample};
+use super::material::Sample;
 use super::mine::{MiningResult, mine};
 use super::suggestions::{SuggestionFile, Suggestions};
 use super::topic_drafts::Effort;
@@ -120,10 +120,6 @@ impl Survey {
 impl Recurring {
     /// Finds the errors that at least `min_tasks` tasks ran into. The runs must be given newest
     /// first.
-    pub fn among(project: &Project, runs: &[RunState], min_tasks: usize) -> Vec<Self> {
-        Self::of(runs, &material::read(project, runs), min_tasks)
-    }
-
     fn of(runs: &[RunState], samples: &[Sample], min_tasks: usize) -> Vec<Self> {
         let (mut errors, mut counted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for (run, sample) in runs.iter().zip(samples) {
@@ -146,7 +142,7 @@ impl Recurring {
         recurring.map(|(error, occurrences)| Self { error, occurrences }).collect()
     }
 
-    pub fn is_subject_of(&self, rule: &Suggestion) -> bool {
+    fn is_subject_of(&self, rule: &Suggestion) -> bool {
         rule.errors()
             .any(|it| quote::fits(it, &self.error) || quote::fits(&self.error, &signature::of(it)))
     }

@@ -31,7 +31,7 @@ impl Tool for List {
 
     fn call(self, call: &Call<'_>) -> Result<Value> {
         let project = team_project(call)?;
-        let found = gepa::candidates(project, None)?;
+        let found = gepa::candidates(project, None)?.list;
         let wanted = found.topics.iter().filter(|it| self.all || it.topic.strong);
         let rows: Vec<_> = wanted.map(row).collect();
         let mut reply = reply::list("topics", &rows, self.offset, project)?;

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::audience::Audience;
 use super::html::MARK;
 use crate::archive;
 use crate::base::{Context, Error, Result, files, text};
@@ -24,12 +25,13 @@ pub enum Destination {
 
 impl Destination {
     /// Chooses the file for the review desk's HTML page, and refuses one that holds anything but an
-    /// earlier report.
-    pub fn choose(project: &Project, output: Option<&Path>) -> Result<Self> {
-        let Some(output) = output else {
+    /// earlier report. A private page always goes into the git folder.
+    pub fn choose(project: &Project, output: Option<&Path>, audience: Audience) -> Result<Self> {
+        let Some(output) = output.filter(|_| !audience.is_private()) else {
             let tenant =
                 project.tenant.as_ref().map(|it| format!("-{}", text::escape(it.as_str())));
-            let name = format!("report{}.html", tenant.unwrap_or_default());
+            let prefix = if audience.is_private() { "private-" } else { "" };
+            let name = format!("{prefix}report{}.html", tenant.unwrap_or_default());
             return Ok(Self::Private(archive::pages_folder(&project.repo).join(name)));
         };
         if output == Path::new("-") {

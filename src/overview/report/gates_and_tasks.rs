@@ -29,6 +29,8 @@ pub struct Task {
     title: String,
     state: State,
     reason: Option<String>,
+    /// Whether a person has decided on the task's result, and a worker has yet to act on that.
+    decided: bool,
     added: Timestamp,
     attempts: u32,
     agent: Option<AgentId>,
@@ -55,12 +57,15 @@ pub fn gates(mut reports: Vec<Report>) -> Bounded<Gate> {
 }
 
 /// Lists tasks for the review desk: first the open tasks in queue order, and then the newest of the
-/// rest.
-pub fn tasks(mut tasks: Vec<task::Task>) -> Bounded<Task> {
+/// rest. `held` are the ids of the tasks whose results wait for a person.
+pub fn tasks(mut tasks: Vec<task::Task>, held: &[&str]) -> Bounded<Task> {
     let is_over = |it: &task::Task| matches!(it.state, State::Done | State::Cancelled);
     tasks.sort_by_key(|it| is_over(it).then_some(std::cmp::Reverse(it.added)));
     Bounded::of(tasks).map(|it| Task {
         agent: agent_of(&it),
+        decided: it.state == State::Waiting
+            && it.result.is_some()
+            && !held.contains(&it.id.as_str()),
         id: it.id,
         title: it.opening.title,
         state: it.state,

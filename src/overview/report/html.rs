@@ -12,14 +12,19 @@ const TEMPLATE: &str = include_str!("../../../templates/report/page.html");
 const STYLE: &str = include_str!("../../../templates/report/page.css");
 /// The page's JavaScript modules, each after the modules that it imports. They are joined into one
 /// script, with their `import` statements removed.
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: [&str; 13] = [
     include_str!("../../../templates/report/common.js"),
+    include_str!("../../../templates/report/lists.js"),
     include_str!("../../../templates/report/agents.js"),
     include_str!("../../../templates/report/runs.js"),
     include_str!("../../../templates/report/chart.js"),
+    include_str!("../../../templates/report/success.js"),
     include_str!("../../../templates/report/cost.js"),
     include_str!("../../../templates/report/lessons.js"),
+    include_str!("../../../templates/report/topics.js"),
+    include_str!("../../../templates/report/errors.js"),
     include_str!("../../../templates/report/work.js"),
+    include_str!("../../../templates/report/navigation.js"),
     include_str!("../../../templates/report/page.js"),
 ];
 

@@ -1,23 +1,35 @@
-//! Prepares suggestions with their impact, and recurring errors, for the review desk.
+//! Prepares the suggested rules for the review desk, each with its evidence, its cautions and how far
+//! it has come.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
-
-use jiff::Timestamp;
 use serde::Serialize;
 
+use super::links::{StepAddress, Target, Targets};
 use super::section::{Bounded, sanitized};
 use crate::base::Result;
-use crate::base::trace::{AgentId, RunId};
-use crate::knowledge::skill::{SuggestionId, SuggestionState};
-use crate::learning::gepa::{self, Impact, Recurring, SuggestionFile};
-use crate::store::journal::RunState;
+use crate::knowledge::skill::{Suggestion, SuggestionState};
+use crate::learning::gepa::{self, Impact, SuggestionFile, Verdict};
 use crate::store::project::Project;
+use crate::store::review::{Key, Summary};
 
-/// How many different tasks must have met an error for the review desk to list it as recurring.
-const MIN_TASKS: usize = 2;
-/// How many example runs the review desk links to for each recurring error.
-const EXAMPLES: usize = 3;
+/// The suggestions, with how many rules have reached each step.
+#[derive(Serialize)]
+pub struct Lessons {
+    #[serde(flatten)]
+    pub shown: Bounded<Lesson>,
+    reached: Reached,
+    /// Whether the impact was measured on only the newest runs, because the archive is large.
+    sampled: bool,
+}
+
+/// How many rules have reached each step on the way from a suggestion to a rule that helps.
+#[derive(Serialize)]
+struct Reached {
+    suggested: usize,
+    adopted: usize,
+    given: usize,
+    followed: usize,
+    helped: usize,
+}
 
 /// A suggestion with its evidence, diff and impact, as the review desk shows it.
 #[derive(Serialize)]
@@ -25,90 +37,89 @@ pub struct Lesson {
     #[serde(flatten)]
     filed: SuggestionFile,
     explanation: String,
+    /// What a reviewer should check before adopting the rule.
+    cautions: Vec<String>,
     /// The change that applying the suggestion would make. Only a pending suggestion has a diff.
     diff: Option<String>,
     impact: Option<Impact>,
-    /// Whether the impact was measured on only the newest runs, because the archive is large.
-    sampled: bool,
-}
-
-#[derive(Serialize)]
-pub struct RecurringError {
-    error: String,
-    tasks: usize,
-    /// How many tasks recovered from the error in their newest run that met it.
-    recovered: usize,
-    last: Option<Timestamp>,
-    agents: BTreeSet<AgentId>,
-    examples: Vec<RunId>,
-    suggestions: Vec<SuggestionId>,
+    /// The review branch that takes the rule out again, if there is one.
+    reverted_on: Option<String>,
 }
 
 /// Lists the pending suggestions, best first, and then the decided suggestions, latest first.
-pub fn all(project: &Project) -> Result<Vec<Lesson>> {
-    let pending = gepa::pending(project)?;
-    let decided = gepa::history(project)?;
-    let has_rules = decided.iter().any(|it| it.status == SuggestionState::Applied);
-    let measured = if has_rules { project.or_warn(gepa::impact_so_far(project)) } else { None };
-    let (mut impacts, sampled) = measured.unwrap_or_default();
-    let lesson = |mut filed: SuggestionFile| {
-        let rule = &mut filed.suggestion;
-        let mut impact = impacts.extract_if(.., |it| it.id == rule.id).next();
-        if let Some(impact) = &mut impact {
-            impact.rule = sanitized(project, &impact.rule);
-            for comment in impact.next.iter_mut().flat_map(|it| &mut it.comment) {
-                *comment = sanitized(project, comment);
-            }
-        }
-        rule.rule = sanitized(project, &rule.rule);
-        for reason in rule.rejected.iter_mut().flat_map(|it| &mut it.reason) {
-            *reason = sanitized(project, reason);
-        }
-        Lesson {
-            impact,
-            explanation: sanitized(project, &filed.to_draft().explanation),
-            diff: None,
-            sampled,
-            filed,
-        }
+pub fn list(
+    project: &Project,
+    mut impacts: Vec<Impact>,
+    sampled: bool,
+    reviews: &[Summary],
+    targets: &mut Targets,
+) -> Result<Lessons> {
+    let mut all = gepa::pending(project)?;
+    all.extend(gepa::history(project)?);
+    let rules_where = |has: fn(&Impact) -> bool| impacts.iter().filter(|it| has(it)).count();
+    let reached = Reached {
+        suggested: all.iter().filter(|it| it.suggestion.retires.is_none()).count(),
+        adopted: impacts.len(),
+        given: rules_where(|it| it.counts.given > 0),
+        followed: rules_where(|it| it.counts.followed > 0),
+        helped: rules_where(|it| it.verdict == Verdict::Helped),
     };
-    Ok(pending.into_iter().chain(decided).map(lesson).collect())
+    let lesson = |filed: SuggestionFile| {
+        let id = &filed.suggestion.id;
+        link_to_evidence(&filed.suggestion, targets);
+        let revert = Key::revert(id.as_str());
+        let impact = impacts.extract_if(.., |it| it.id == *id).next();
+        let lesson = Lesson {
+            impact,
+            explanation: filed.to_draft().explanation,
+            cautions: cautions(&filed.suggestion),
+            diff: diff_of(project, &filed),
+            reverted_on: reviews.iter().find(|it| it.key == revert).map(|it| it.branch.clone()),
+            filed,
+        };
+        lesson.sanitized(project)
+    };
+    Ok(Lessons { shown: Bounded::of(all).map(lesson), reached, sampled })
 }
 
-impl Lesson {
-    /// Adds to a pending suggestion the diff that applying it would make.
-    pub fn with_diff(self, project: &Project) -> Self {
-        if self.filed.status != SuggestionState::Pending {
-            return self;
-        }
-        let shown = project.or_warn(gepa::details(project, self.filed.suggestion.id.as_str()));
-        Self { diff: shown.map(|it| sanitized(project, &it.diff)), ..self }
+/// Asks for the timelines of the runs that a suggestion's evidence names, at its error.
+fn link_to_evidence(suggestion: &Suggestion, targets: &mut Targets) {
+    let evidence = suggestion.evidence.iter();
+    for run in evidence.flat_map(|it| it.supporting.iter().chain(&it.contrary)) {
+        let step = StepAddress::Failure(suggestion.errors().cloned().collect());
+        targets.add(run, Target { subject: suggestion.id.to_string(), step, line: None });
     }
 }
 
-/// Lists the errors that recur in the given runs, starting with the error that most tasks met.
-pub fn errors(project: &Project, runs: &[RunState], lessons: &[Lesson]) -> Bounded<RecurringError> {
-    let agents: HashMap<_, _> = runs.iter().map(|it| (&it.record.id, &it.record.agent)).collect();
-    let mut errors = Recurring::among(project, runs, MIN_TASKS);
-    errors.sort_by_key(|it| Reverse(it.occurrences.len()));
-    Bounded::of(errors).map(|it| {
-        let occurrences = it.occurrences.iter();
-        let rules = lessons.iter().map(|it| &it.filed.suggestion);
-        RecurringError {
-            tasks: occurrences.len(),
-            recovered: occurrences.clone().filter(|it| it.recovered).count(),
-            last: occurrences.clone().filter_map(|it| it.started).max(),
-            agents: occurrences
-                .clone()
-                .filter_map(|it| agents.get(&it.run).copied())
-                .cloned()
-                .collect(),
-            examples: occurrences.take(EXAMPLES).map(|it| it.run.clone()).collect(),
-            suggestions: rules
-                .filter(|rule| it.is_subject_of(rule))
-                .map(|it| it.id.clone())
-                .collect(),
-            error: it.error,
+fn cautions(suggestion: &Suggestion) -> Vec<String> {
+    let of_lesson = suggestion.evidence.iter().flat_map(gepa::cautions).map(str::to_owned);
+    let replaced =
+        suggestion.replaces.iter().map(|old| format!("The skill is full, so it replaces {old}."));
+    of_lesson.chain(gepa::topic_cautions(suggestion)).chain(replaced).collect()
+}
+
+fn diff_of(project: &Project, filed: &SuggestionFile) -> Option<String> {
+    if filed.status != SuggestionState::Pending {
+        return None;
+    }
+    Some(project.or_warn(gepa::details(project, filed.suggestion.id.as_str()))?.diff)
+}
+
+impl Lesson {
+    /// Redacts and shortens the texts that come from files, which anyone may have written.
+    fn sanitized(mut self, project: &Project) -> Self {
+        let Suggestion { rule, mined, trigger, rejected, .. } = &mut self.filed.suggestion;
+        let mut texts = vec![rule, &mut self.explanation];
+        texts.extend(mined.iter_mut().chain(&mut self.diff).chain(&mut self.cautions));
+        texts.extend(trigger.iter_mut().map(|it| &mut it.text));
+        texts.extend(rejected.iter_mut().flat_map(|it| &mut it.reason));
+        if let Some(impact) = &mut self.impact {
+            texts.push(&mut impact.rule);
+            texts.extend(impact.next.iter_mut().flat_map(|it| &mut it.comment));
         }
-    })
+        for text in texts {
+            *text = sanitized(project, text);
+        }
+        self
+    }
 }

@@ -1,40 +1,52 @@
 //! Writes the review desk: one HTML page that shows what waits for a person, and the project's
-//! agents, cost, runs, errors, suggestions, gates, tasks and findings.
+//! topics, rules, cost, errors, runs, agents, gates, tasks and findings.
 //!
 //! This file gathers the [`PageData`], with a file for each of the larger sections and [`section`]
-//! for what they share. [`html`] embeds the data in a page, and [`destination`] writes that page.
-//! The script in `templates/report` draws it in the browser.
+//! for what they share. [`links`] collects the steps that sections point to, and [`timeline`] keeps
+//! them. [`audience`] decides whether people are quoted. [`html`] embeds the data in a page, and
+//! [`destination`] writes that page. The script in `templates/report` draws it in the browser.
 
+mod audience;
 mod cost;
 mod destination;
+mod errors;
 mod gates_and_tasks;
 mod html;
 mod lessons;
+mod links;
 mod runs;
 mod section;
+mod timeline;
+mod topics;
 mod waiting;
 
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::automation::task;
-use crate::automation::waiting::{Item, Sources};
+use crate::automation::waiting::{Item, Sources, for_tenant};
 use crate::automation::watch::{self, Finding};
 use crate::base::trace::Tenant;
 use crate::base::{Error, Result};
 use crate::learning::cluster::{self, Agent, Qualification};
+use crate::learning::gepa;
 use crate::quality::gate;
-use crate::store::cache::{Cache, Day, Tenants};
+use crate::store::cache::{Cache, Day, Filter, Tenants};
 use crate::store::config::Module;
 use crate::store::project::Project;
+pub use audience::Audience;
 use cost::Costs;
 use destination::Destination;
+use errors::ErrorRow;
 use gates_and_tasks::{Gate, Task};
-use lessons::{Lesson, RecurringError};
-use runs::Run;
+use lessons::Lessons;
+use links::Targets;
+use runs::Runs;
 use section::{Bounded, Section};
+use topics::TopicList;
 use waiting::Waiting;
 
 /// What `penta report` prints: where the page is, and how much each section had to show. A count
@@ -43,6 +55,8 @@ use waiting::Waiting;
 pub struct Written {
     pub path: PathBuf,
     pub bytes: usize,
+    /// Whether the page quotes what people typed.
+    pub private: bool,
     pub waiting: usize,
     /// Everything that needs a person, including the items that did not fit on the page.
     pub waiting_items: Vec<Item>,
@@ -50,6 +64,7 @@ pub struct Written {
     pub listed_runs: Option<usize>,
     pub timelines: Option<usize>,
     pub agents: Option<usize>,
+    pub topics: Option<usize>,
     pub errors: Option<usize>,
     pub suggestions: Option<usize>,
     pub gates: Option<usize>,
@@ -64,7 +79,10 @@ pub struct Written {
 struct PageData {
     project: String,
     tenant: Option<Tenant>,
-    /// The time before which runs are left out of the chart, the errors and the list of runs.
+    /// What a command has to end with to find the tenant's runs and tasks. It is empty for no tenant.
+    tenant_option: String,
+    private: bool,
+    /// The time before which runs are left out of the topics, the charts, the errors and the list.
     since: Option<Timestamp>,
     made: Timestamp,
     last_tick: Option<Timestamp>,
@@ -73,12 +91,14 @@ struct PageData {
     agents: Section<Bounded<AgentProgress>>,
     days: Section<Vec<Day>>,
     cost: Section<Costs>,
-    errors: Section<Bounded<RecurringError>>,
-    suggestions: Section<Bounded<Lesson>>,
+    /// It is `None` on a tenant's page, since topics may rest on other tenants' runs.
+    topics: Option<Section<TopicList>>,
+    errors: Section<Bounded<ErrorRow>>,
+    suggestions: Section<Lessons>,
     gates: Section<Bounded<Gate>>,
     tasks: Section<Bounded<Task>>,
     findings: Section<Bounded<Finding>>,
-    runs: Section<Bounded<Run>>,
+    runs: Section<Runs>,
 }
 
 /// An agent with its progress towards the next stage, as the review desk shows it.
@@ -95,23 +115,26 @@ pub fn write(
     project: &Project,
     output: Option<&Path>,
     since: Option<Timestamp>,
+    audience: Audience,
 ) -> Result<Written> {
-    let destination = Destination::choose(project, output)?;
-    let (data, waiting_items) = PageData::gather(project, since, Timestamp::now());
+    let destination = Destination::choose(project, output, audience)?;
+    let (data, waiting_items) = PageData::gather(project, since, audience, Timestamp::now());
     let page = html::page(&data)?;
     let path = destination.write(project, &page)?;
-    let listed = data.runs.data().map(|runs| &runs.items);
+    let listed = data.runs.data().map(|runs| &runs.listed.items);
     Ok(Written {
         path,
         bytes: page.len(),
+        private: data.private,
         waiting: waiting_items.len(),
         waiting_items,
-        runs: data.runs.total(),
+        runs: data.runs.data().map(|it| it.listed.total),
         listed_runs: listed.map(Vec::len),
         timelines: listed.map(|runs| runs.iter().filter(|it| it.timeline.is_some()).count()),
         agents: data.agents.total(),
+        topics: data.topics.as_ref().and_then(Section::data).map(|it| it.shown.total),
         errors: data.errors.total(),
-        suggestions: data.suggestions.total(),
+        suggestions: data.suggestions.data().map(|it| it.shown.total),
         gates: data.gates.total(),
         tasks: data.tasks.total(),
         findings: data.findings.total(),
@@ -122,43 +145,68 @@ pub fn write(
 impl PageData {
     /// Reads every section of the page. Also returns the whole waiting list, of which the page
     /// holds only the first items.
-    fn gather(project: &Project, since: Option<Timestamp>, now: Timestamp) -> (Self, Vec<Item>) {
+    fn gather(
+        project: &Project,
+        since: Option<Timestamp>,
+        audience: Audience,
+        now: Timestamp,
+    ) -> (Self, Vec<Item>) {
         let part = |name, module| section::Reader { project, name, module };
         let days = part("the totals", Some(Module::Library))
             .read(|| Cache::open(project)?.since(since).days(&Tenants::listed_for(project)));
-        let cost = part("the cost", Some(Module::Library)).read(|| cost::read(project, since));
-        let newest = part("the runs", Some(Module::Library)).read(|| runs::newest(project, since));
+        let all_runs = part("the runs", Some(Module::Library))
+            .read(|| Cache::open(project)?.since(since).runs(&Filter::default()));
+        let cost = part("the cost", Some(Module::Library))
+            .read(|| cost::read(project, since, all_runs.items()));
         let agents = part("the agents", Some(Module::Cluster)).read(|| cluster::list(project));
-        let lessons = part("the suggestions", Some(Module::Gepa)).read(|| lessons::all(project));
+        let mut standing =
+            part("the topics", Some(Module::Gepa)).read(|| gepa::standing(project, since));
         let gates = part("the gates", Some(Module::Gate)).read(|| gate::status(project, None));
         let tasks = part("the tasks", None).read(|| task::list(project, now));
         let findings = part("the findings", None).read(|| {
             let all = watch::findings(project, now)?.into_iter().map(|it| it.finding);
             Ok(all.filter(Finding::is_shown).collect::<Vec<_>>())
         });
-        // This comes after the lessons, whose new impact figures decide which rules count as
-        // harmful.
-        let items = Sources::read(project, now, watch::unattended_findings(project, now)).items();
+        // This comes after the rules' impact, whose new figures decide which count as harmful.
+        let sources = Sources::read(project, now, watch::unattended_findings(project, now));
+        let items = sources.items();
+        let held_tasks = Vec::from_iter(sources.held_tasks().map(|it| it.id.as_str()));
 
-        let total_runs = days.items().iter().map(Day::runs).sum();
+        // The runs come last, because their timelines hold the steps that these sections link to.
+        let mut targets = Targets::default();
+        let measured = standing.data_mut().map(|it| (take(&mut it.impacts), it.is_sampled));
+        let (impacts, is_sampled) = measured.unwrap_or_default();
+        let suggestions = part("the suggestions", Some(Module::Gepa))
+            .read(|| lessons::list(project, impacts, is_sampled, &sources.reviews, &mut targets));
+        let topics = project
+            .tenant
+            .is_none()
+            .then(|| standing.map(|it| topics::list(project, it, since, audience, &mut targets)));
+        let errors = part("the errors", Some(Module::Library))
+            .read(|| errors::list(project, since, &mut targets));
+        let runs = all_runs.map(|all| runs::list(project, &all, &targets, audience));
+
         let folder = project.repo.root().file_name().unwrap_or_default();
         let mut data = Self {
             project: folder.to_string_lossy().into_owned(),
             tenant: project.tenant.clone(),
+            tenant_option: for_tenant("", project.tenant.as_ref()),
+            private: audience.is_private(),
             since,
             made: now,
             last_tick: watch::last_tick(project).map(|it| it.last_tick),
             notices: Vec::new(),
-            waiting: waiting::section(project, items.clone()),
-            errors: newest.clone().map(|runs| lessons::errors(project, &runs, lessons.items())),
-            runs: newest.map(|runs| runs::list(project, &runs, total_runs)),
+            waiting: waiting::section(project, items.clone(), audience),
             agents: agents.map(|all| Bounded::of(all).map(|it| AgentProgress::of(project, it))),
-            suggestions: lessons.map(|all| Bounded::of(all).map(|it| it.with_diff(project))),
             gates: gates.map(gates_and_tasks::gates),
-            tasks: tasks.map(gates_and_tasks::tasks),
+            tasks: tasks.map(|all| gates_and_tasks::tasks(all, &held_tasks)),
             findings: findings.map(Bounded::of),
             days,
             cost,
+            topics,
+            errors,
+            suggestions,
+            runs,
         };
         // The warnings go on the page, and are then put back so that the terminal shows them too.
         data.notices = project.take_warnings();

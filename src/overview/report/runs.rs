@@ -1,101 +1,121 @@
-//! Prepares the newest runs and their timelines for the review desk. They come from the journal and
-//! never from a local trace, so the page holds nothing that the settings keep on this machine.
+//! Prepares the newest runs for the review desk, and the older runs that its links lead to.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::audience::Audience;
+use super::cost;
+use super::links::{MAX_QUOTE, Targets};
 use super::section::Bounded;
-use crate::archive::{RECENT_RUNS, Row};
-use crate::base::trace::{ErrorKind, Step, action, salient};
+use super::timeline::{self, TimelineEntry};
+use crate::archive::{self, RECENT_RUNS, Row};
+use crate::base::trace::{self, RunId, Step};
 use crate::base::{Result, text};
-use crate::store::cache::{Cache, Filter, Tenants};
-use crate::store::journal::RunState;
+use crate::learning::topics::history;
+use crate::store::cache::Tenants;
+use crate::store::journal::{Journal, RunRecord, RunState};
 use crate::store::project::Project;
 
-/// How many of the newest runs have their steps shown as a timeline on the review desk.
-const MAX_TIMELINES: usize = 300;
-/// How many steps a timeline keeps at each end of a long run.
-const END_STEPS: usize = 40;
-/// The most characters that a timeline shows of one step.
-const MAX_STEP_CHARS: usize = 300;
+/// How many of the newest runs have a timeline, whether or not a link leads to them.
+const RECENT_TIMELINES: usize = 300;
+/// How many of the journal's newest commits are searched for the runs that have no date.
+const COMMITS_SEARCHED: usize = 2000;
+
+/// The runs on the review desk.
+#[derive(Serialize)]
+pub struct Runs {
+    #[serde(flatten)]
+    pub listed: Bounded<Run>,
+    /// The runs that are too old for the list, and that a link leads to.
+    linked: Vec<Run>,
+}
 
 #[derive(Serialize)]
 pub struct Run {
     #[serde(flatten)]
     row: Row,
+    /// When the run was last archived, if it has no date of its own.
+    archived: Option<Timestamp>,
+    cost: String,
     pub timeline: Option<Vec<TimelineEntry>>,
 }
 
-/// One step of a run's timeline, cut to one line.
-#[derive(Serialize)]
-pub struct TimelineEntry {
-    kind: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tool: Option<String>,
-    text: String,
-}
-
-/// Reads the newest runs that the current tenant may see, back to `since` at most.
-pub fn newest(project: &Project, since: Option<Timestamp>) -> Result<Vec<RunState>> {
+/// Prepares those of `all` runs that the current tenant may see.
+pub fn list(project: &Project, all: &[RunState], targets: &Targets, audience: Audience) -> Runs {
     let tenants = Tenants::listed_for(project);
-    Cache::open(project)?.runs(&Filter {
-        tenants,
-        since,
-        limit: Some(RECENT_RUNS),
-        ..Filter::default()
-    })
-}
+    let mut runs: Vec<_> =
+        all.iter().filter(|it| tenants.admits(it.record.user.as_deref())).collect();
+    let total = runs.len();
+    let archived = project.or_warn(when_undated_were_archived(project, &runs)).unwrap_or_default();
+    runs.sort_by_key(|it| {
+        Reverse(it.record.started.or_else(|| archived.get(&it.record.id).copied()))
+    });
 
-/// Prepares the newest runs for the review desk. `total` is the number of runs in the whole
-/// archive.
-pub fn list(project: &Project, runs: &[RunState], total: usize) -> Bounded<Run> {
-    let row = |(index, run): (usize, &RunState)| {
-        let has_timeline = index < MAX_TIMELINES;
-        let steps = if has_timeline { project.or_warn(run.digest(&project.repo)) } else { None };
-        Run { row: run.clone().into(), timeline: steps.map(timeline) }
+    let recent: HashSet<_> = runs.iter().take(RECENT_TIMELINES).map(|it| &it.record.id).collect();
+    let has_timeline = |id: &RunId| recent.contains(id) || !targets.in_run(id).is_empty();
+    let mut older = runs.split_off(total.min(RECENT_RUNS));
+    older.retain(|it| has_timeline(&it.record.id));
+
+    let needs_trace = |RunState { record, .. }: &RunState| {
+        has_timeline(&record.id) || (audience.is_private() && record.task.is_none())
     };
-    Bounded { total: total.max(runs.len()), items: runs.iter().enumerate().map(row).collect() }
+    let to_read = runs.iter().chain(&older).copied().filter(|it| needs_trace(it));
+    let reduce = |record: &RunRecord, run: trace::Run| {
+        let id = &record.id;
+        let task = run.header.task.as_deref().map(|task| text::line(task, MAX_QUOTE));
+        let steps = has_timeline(id)
+            .then(|| timeline::of(record, run, targets.in_run(id), recent.contains(id), audience));
+        (id.clone(), (task, steps))
+    };
+    let read = archive::read_each(project, &Vec::from_iter(to_read.cloned()), shorten, reduce);
+    let mut read: HashMap<_, _> = read.into_iter().collect();
+
+    let mut prepare = |run: &RunState| {
+        let (task, timeline) = read.remove(&run.record.id).unwrap_or_default();
+        let mut row = Row::from(run.clone());
+        if audience.is_private() {
+            row.record.task = row.record.task.take().or(task);
+        } else if row.record.conversation {
+            row.record.task = None;
+        }
+        let archived = archived.get(&run.record.id).copied();
+        Run { row, archived, cost: cost::of_run(project, &run.record), timeline }
+    };
+    Runs {
+        listed: Bounded { total, items: runs.into_iter().map(&mut prepare).collect() },
+        linked: older.into_iter().map(prepare).collect(),
+    }
 }
 
-fn timeline(mut steps: Vec<Step>) -> Vec<TimelineEntry> {
-    if steps.len() > 2 * END_STEPS + 1 {
-        let middle = steps.drain(END_STEPS..steps.len() - END_STEPS);
-        let left_out = middle.map(|it| if let Step::Cut { steps } = it { steps } else { 1 });
-        let left_out = left_out.fold(0, usize::saturating_add);
-        steps.insert(END_STEPS, Step::Cut { steps: left_out });
+/// Shortens a step as the search for topics does, so that both see the same text, but keeps answers.
+fn shorten(step: &mut Step) {
+    if !matches!(step, Step::FinalAnswer { .. }) {
+        history::shorten(step);
     }
-    steps.iter().filter_map(TimelineEntry::of).collect()
 }
 
-impl TimelineEntry {
-    fn of(step: &Step) -> Option<Self> {
-        let entry =
-            |kind, words: &str| Self { kind, tool: None, text: text::line(words, MAX_STEP_CHARS) };
-        Some(match step {
-            Step::ToolCall { tool, input, .. } => {
-                let arguments = action::in_brief(input).unwrap_or_default();
-                Self { tool: Some(text::line(tool, MAX_STEP_CHARS)), ..entry("calls", &arguments) }
-            }
-            Step::Error { output, kind, .. } => {
-                let kind = match kind {
-                    ErrorKind::Tool => "error",
-                    ErrorKind::Refusal => "refused",
-                    ErrorKind::Interrupt => "stopped",
-                    ErrorKind::Cancelled => "cancelled",
-                };
-                entry(kind, salient::headline(output).unwrap_or(output))
-            }
-            Step::ToolResult { output, failed: true, .. } => {
-                entry("error", salient::headline(output).unwrap_or(output))
-            }
-            Step::ToolResult { output, .. } => entry("ok", output),
-            Step::Correction { text } => entry("corrected", text),
-            Step::Prompt { text } => entry("asked", text),
-            Step::FinalAnswer { text } => entry("answers", text),
-            Step::Cut { steps } => {
-                entry("cut", &format!("{} left out", text::count(*steps, "step")))
-            }
-            Step::Thinking { .. } | Step::Context { .. } | Step::Unknown => return None,
-        })
+/// Finds when the runs that have no date last changed in this clone's journal. It stops once it has
+/// found enough of them to fill the list.
+fn when_undated_were_archived(
+    project: &Project,
+    runs: &[&RunState],
+) -> Result<HashMap<RunId, Timestamp>> {
+    let records = runs.iter().map(|it| &it.record);
+    let undated: HashSet<_> = records.filter(|it| it.started.is_none()).map(|it| &it.id).collect();
+    let mut archived = HashMap::new();
+    let mut journal = Journal::open(&project.repo)?;
+    for _ in 0..COMMITS_SEARCHED {
+        let has_enough = archived.len() >= undated.len().min(RECENT_RUNS);
+        let Some(tip) = journal.tip.filter(|_| !has_enough) else { break };
+        let commit = project.repo.commit(tip)?;
+        let earlier = Journal::at(&project.repo, commit.parents.first().copied())?;
+        for id in journal.runs_not_in(&earlier)?.into_iter().filter(|id| undated.contains(id)) {
+            archived.entry(id).or_insert(commit.time);
+        }
+        journal = earlier;
     }
+    Ok(archived)
 }

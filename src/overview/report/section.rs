@@ -14,7 +14,7 @@ const MAX_ITEMS: usize = 200;
 const MAX_TEXT_BYTES: usize = 20_000;
 
 /// The data of one section of the review desk, or the reason why the section has none.
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 #[serde(tag = "state", content = "data", rename_all = "snake_case")]
 pub enum Section<T> {
     Read(T),
@@ -56,6 +56,10 @@ impl<T> Section<T> {
         if let Self::Read(data) = self { Some(data) } else { None }
     }
 
+    pub fn data_mut(&mut self) -> Option<&mut T> {
+        if let Self::Read(data) = self { Some(data) } else { None }
+    }
+
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Section<U> {
         match self {
             Self::Read(data) => Section::Read(change(data)),
@@ -78,9 +82,13 @@ impl<T> Section<Bounded<T>> {
 }
 
 impl<T> Bounded<T> {
-    pub fn of(mut items: Vec<T>) -> Self {
+    pub fn of(items: Vec<T>) -> Self {
+        Self::first(MAX_ITEMS, items)
+    }
+
+    pub fn first(max: usize, mut items: Vec<T>) -> Self {
         let total = items.len();
-        items.truncate(MAX_ITEMS);
+        items.truncate(max);
         Self { total, items }
     }
 

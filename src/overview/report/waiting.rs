@@ -1,11 +1,13 @@
-//! Prepares the list of what waits for a person for the review desk, adding each review branch's
-//! message and diff.
+//! Prepares the list of what waits for a person for the review desk, adding what a reviewer needs to
+//! decide on a review branch or a held gate.
 
 use serde::Serialize;
 
+use super::audience::Audience;
 use super::section::{Bounded, sanitized};
 use crate::automation::waiting::{Item, Kind};
 use crate::learning::cluster;
+use crate::quality::gate::{self, Located};
 use crate::store::project::Project;
 use crate::store::review;
 
@@ -16,6 +18,8 @@ pub struct Waiting {
     item: Item,
     /// The message and diff of a review branch. Other kinds of item have none.
     change: Option<Change>,
+    /// What a held gate found, and where.
+    found: Vec<Located>,
 }
 
 #[derive(Serialize)]
@@ -25,8 +29,12 @@ struct Change {
 }
 
 /// Prepares as many of the things that wait for a person as fit in a section of the review desk.
-pub fn section(project: &Project, items: Vec<Item>) -> Bounded<Waiting> {
-    Bounded::of(items).map(|item| Waiting { change: change_of(project, &item), item })
+pub fn section(project: &Project, items: Vec<Item>, audience: Audience) -> Bounded<Waiting> {
+    Bounded::of(items).map(|item| Waiting {
+        change: change_of(project, &item),
+        found: found_by(project, &item, audience),
+        item,
+    })
 }
 
 fn change_of(project: &Project, item: &Item) -> Option<Change> {
@@ -38,4 +46,17 @@ fn change_of(project: &Project, item: &Item) -> Option<Change> {
         message: sanitized(project, &details.message),
         diff: sanitized(project, &details.diff),
     })
+}
+
+/// Lists what a held gate found. A deliverable stays on this machine, so only a private page quotes
+/// its lines.
+fn found_by(project: &Project, item: &Item, audience: Audience) -> Vec<Located> {
+    if item.kind != Kind::Gate {
+        return Vec::new();
+    }
+    let mut found = project.or_warn(gate::locate(project, &item.id)).unwrap_or_default();
+    for place in found.iter_mut().flat_map(|it| &mut it.place) {
+        place.text.take_if(|_| !audience.is_private());
+    }
+    found
 }

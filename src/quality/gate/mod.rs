@@ -14,6 +14,7 @@ mod drive;
 mod finding;
 mod fingerprint;
 mod holds;
+mod locate;
 mod log;
 mod machine;
 mod opening;
@@ -36,6 +37,7 @@ mod workspace;
 
 pub use classify::*;
 pub use deliverable::Deliverable;
+pub use locate::{Located, locate};
 pub use machine::MAX_ROUNDS;
 pub use plan::Origin;
 pub use policy::grants;

@@ -131,15 +131,21 @@ pub fn impact_since(
 /// Measures the impact of every adopted rule, at a cost that hardly grows with the archive. In a
 /// large archive, only the newest runs with each rule and the newest without it are read. The flag
 /// in the result says whether any runs were left out.
-pub fn impact_so_far(project: &Project) -> Result<(Vec<Impact>, bool)> {
-    let on_file = Suggestions::open(project)?;
+pub(super) fn impact_so_far(
+    project: &Project,
+    on_file: &Suggestions<'_>,
+    runs: &[RunState],
+    topics: &Topics,
+) -> Result<(Vec<Impact>, bool)> {
     let suggestions = on_file.list();
-    let (_, runs) = material::select(project)?;
-    let rules = Rules::new(project, &on_file, &suggestions, &runs)?;
-    let of_topics = rules.read_topics()?;
+    let rules = Rules::new(project, on_file, &suggestions, runs)?;
+    if rules.adopted.is_empty() {
+        return Ok((Vec::new(), false));
+    }
+    let of_topics = rules.of_topics(topics);
     let total = runs.len();
     let mut is_kept = vec![total <= MAX_QUICK_RUNS; total];
-    let per_side = (MAX_QUICK_RUNS / 2 / rules.adopted.len().max(1)).max(MIN_RUNS_PER_SIDE);
+    let per_side = (MAX_QUICK_RUNS / 2 / rules.adopted.len()).max(MIN_RUNS_PER_SIDE);
     for adopted in &rules.adopted {
         for side in [true, false] {
             let is_on_side =
@@ -151,7 +157,7 @@ pub fn impact_so_far(project: &Project) -> Result<(Vec<Impact>, bool)> {
     let mut impacts = if is_sampled {
         let kept = runs.iter().zip(is_kept).filter_map(|(run, is)| is.then_some(run));
         let kept: Vec<_> = kept.cloned().collect();
-        Rules::new(project, &on_file, &suggestions, &kept)?.read_lessons()
+        Rules::new(project, on_file, &suggestions, &kept)?.read_lessons()
     } else {
         rules.read_lessons()
     };

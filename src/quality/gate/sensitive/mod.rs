@@ -58,7 +58,7 @@ impl Search {
         let in_parts = work.parts.iter().flat_map(|part| self.in_part(part));
         let mut named = Vec::new();
         for found in self.in_task(&work.task, class).into_iter().chain(in_parts) {
-            let name = text::code(&project.redactor().text(&found), 60);
+            let name = name(project, &found);
             if !named.contains(&name) {
                 named.push(name);
             }
@@ -113,6 +113,11 @@ impl Search {
             .filter_map(|it| Some(it.find(text)?.as_str().to_owned()))
             .collect()
     }
+}
+
+/// Returns the words by which the journal names a sensitive operation, with secrets redacted.
+pub fn name(project: &Project, operation: &str) -> String {
+    text::code(&project.redactor().text(operation), 60)
 }
 
 /// Returns the reason that is recorded for work which is sensitive because another gate still holds

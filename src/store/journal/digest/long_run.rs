@@ -99,7 +99,7 @@ fn cut(steps: usize) -> Result<String> {
 }
 
 /// Counts the steps of the run that one step of a digest stands for.
-fn steps_in(step: &Step) -> usize {
+pub fn steps_in(step: &Step) -> usize {
     if let Step::Cut { steps } = step { *steps } else { 1 }
 }
 

@@ -76,6 +76,18 @@ pub fn withhold_reasons_for_stopping(steps: &mut [Step]) {
     }
 }
 
+/// Numbers the steps of a digest as if nothing had been cut from it, so that a step has the same
+/// position there as among those steps of the full trace that a digest can hold.
+pub fn positions(steps: &[Step]) -> Vec<usize> {
+    let mut next = 0_usize;
+    let position = |step| {
+        let own = next;
+        next = next.saturating_add(long_run::steps_in(step));
+        own
+    };
+    steps.iter().map(position).collect()
+}
+
 pub fn parse(body: &str) -> Result<Vec<Step>> {
     trace::steps_from_lines(
         body.trim().trim_start_matches("```jsonl").trim_end_matches("```").trim(),

@@ -1,18 +1,23 @@
-//! Tests what `penta report` puts on its page, and where it writes the page. [`browser`] tests the
-//! page in a browser.
+//! Tests what `penta report` puts on its page, and where it writes the page. [`browser`] and
+//! [`evidence`] test the page in a browser.
 
 mod browser;
+mod evidence;
 
 use serde_json::{Value, json};
 
+use crate::learning::topics::conversation;
 use crate::support::runs::{self, lines};
-use crate::support::sandbox::{Sandbox, column, pick, row};
+use crate::support::sandbox::{PENTA, Sandbox, column, pick, row, run};
 
 /// Text with HTML, a template marker and control characters, which the page must show as text.
 const HOSTILE: &str =
     "</script><img src=x onerror=alert(1)><!-- {{script}} \u{202e}gnp\u{1b}[31m\u{7} 修复数据库";
 /// What the page shows for [`HOSTILE`]: the same text without its control characters.
 const AS_SHOWN: &str = "</script><img src=x onerror=alert(1)><!-- {{script}} gnp 修复数据库";
+
+/// What a person keeps asking for.
+const REQUEST: &str = "Always add a line to the changelog whenever you change the checkout page.";
 
 /// Returns a run that started on this day of January 2026.
 fn run_on(day: usize, agent: &str, task: &str, outcome: &str, calls: &[&str]) -> String {
@@ -54,6 +59,22 @@ fn with_every_section() -> Sandbox {
     repo
 }
 
+/// Makes a repository with these settings, and six conversations in which a person makes [`REQUEST`].
+fn with_a_repeated_request(settings: &str) -> Sandbox {
+    let repo = Sandbox::new();
+    repo.configure(settings);
+    repo.commit("Change the settings");
+    let tasks = ["waitlist", "invoices", "scheduler", "footer", "tariffs", "postcodes"];
+    let asked = |(number, task)| {
+        conversation(
+            number,
+            &[&format!("> Rework the {task}"), "ls", &format!("> {REQUEST}"), "ls"],
+        )
+    };
+    repo.import(tasks.into_iter().enumerate().map(asked).collect::<String>());
+    repo
+}
+
 /// Runs `penta report`. Returns the command's JSON output, and the data embedded in the page.
 fn report(repo: &Sandbox, args: &[&str]) -> (Value, Value) {
     let written = repo.json(&[&["report"], args].concat());
@@ -85,8 +106,7 @@ fn every_feature_has_its_section_and_what_waits_is_listed_once() {
     assert!(row(suggestions, "status", "pending")["diff"].as_str().unwrap().contains("+- When"));
     assert_eq!(row(suggestions, "status", "applied")["impact"]["verdict"], "too_early");
     let error = &items(&data, "errors")[0];
-    assert_eq!(pick(error, &["tasks", "recovered", "agents"]), json!([5, 5, ["builder"]]));
-    assert_eq!(error["suggestions"].as_array().unwrap().len(), 1);
+    assert_eq!(pick(error, &["runs", "times", "agents"]), json!([5, 5, ["builder"]]));
     let round = &row(items(&data, "gates"), "verdict", "fail")["rounds"][0];
     assert_eq!(pick(round, &["roles", "passed", "score"]), json!([["suite"], false, 50]));
     assert_eq!(row(items(&data, "runs"), "outcome", "failure")["task"], AS_SHOWN);
@@ -141,6 +161,28 @@ fn private_words_and_forgotten_runs_stay_off_the_page() {
     assert!(!data.to_string().contains("my own words"));
     repo.penta(&["library", "forget", column(items(&data, "runs"), "id")[0]]).ok();
     assert!(!repo.path(written["path"].as_str().unwrap()).exists());
+}
+
+#[test]
+fn only_a_private_page_quotes_people_and_it_is_never_written_for_others() {
+    for settings in ["", "library: {share_prompts: true}"] {
+        let repo = with_a_repeated_request(settings);
+        let (private, quoted) = report(&repo, &["--private"]);
+        let (shared, unquoted) = report(&repo, &[]);
+        for words in ["changelog", "waitlist"] {
+            assert!(quoted.to_string().contains(words), "{words}");
+            assert!(!unquoted.to_string().contains(words), "{words}");
+        }
+        assert_eq!(
+            pick(&items(&unquoted, "topics")[0], &["kind", "sessions"]),
+            json!(["instruction", 6])
+        );
+        assert_ne!(private["path"], shared["path"]);
+
+        repo.penta(&["report", "--private", "--output", "../desk.html"]).exits(2);
+        let mut in_ci = repo.command(PENTA, &["report", "--private"]);
+        run(in_ci.env("CI", "true"), "").exits(2).says("leave out --private");
+    }
 }
 
 #[test]
