@@ -28,6 +28,7 @@ mod prime_agent;
 use std::sync::LazyLock;
 
 use crate::base::trace::AgentId;
+pub use claude_code::example::FailedCall;
 use common::Host;
 use common::agent_files::{AgentFile, DefinitionFolder, OF_MOST_HOSTS};
 pub use common::{agent_files, history, hook, install, transcript};

@@ -1,5 +1,6 @@
 //! Describes Claude Code. Each module of this folder fills in a part of [`HOST`].
 
+pub mod example;
 mod history;
 pub mod hooks;
 mod install;

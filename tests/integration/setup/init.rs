@@ -1,4 +1,4 @@
-//! Tests `penta init`, `penta demo`, and the behaviour that all commands share.
+//! Tests `penta init`, and the behaviour that all commands share.
 
 use serde_json::json;
 
@@ -44,26 +44,6 @@ fn the_settings_listed_in_the_template_are_valid() {
     let template = repo.read(".penta/config.md");
     repo.configure(template.split("```yaml").nth(1).unwrap().split("```").next().unwrap());
     assert_eq!(repo.json(&["check"]), json!([]));
-}
-
-#[test]
-fn the_demo_takes_an_agent_to_permanent_and_a_lesson_into_a_skill() {
-    let place = Sandbox::no_repository();
-    std::fs::remove_file(place.home().join(".gitconfig")).unwrap();
-    place
-        .penta(&["demo", "tour"])
-        .ok()
-        .says("made up")
-        .says("git log --graph")
-        .says("Promote test-runner to permanent");
-    let tour = place.at("tour");
-    assert!(
-        tour.read(".claude/skills/test-runner/SKILL.md")
-            .contains("run `make db-up` before you retry")
-    );
-    assert_eq!(tour.json(&["cluster", "show", "test-runner"])["stage"], "permanent");
-    assert_eq!((tour.status(), tour.json(&["check"])), (String::new(), json!([])));
-    place.penta(&["demo", "tour"]).exits(2).says("not empty");
 }
 
 #[test]
