@@ -4,13 +4,13 @@ use std::io::IsTerminal;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::archive::Options;
-use crate::base::{Result, text};
+use crate::archive::{Imported, Options};
+use crate::base::{Error, Result, text};
 use crate::cli::library::import;
-use crate::cli::page::{self, BOLD, GREEN, Page, YELLOW};
+use crate::cli::page::{self, BOLD, Page, YELLOW};
 use crate::cli::{Exit, Invocation, gepa, init, progress};
 use crate::hosts::HookHost;
-use crate::setup::first_run::FirstRun;
+use crate::setup::first_run::{FileChange, FirstRun};
 
 /// Set everything up, and show the first topics
 ///
@@ -21,7 +21,7 @@ use crate::setup::first_run::FirstRun;
 #[command(after_help = "Examples:
   penta setup
   penta setup --dry-run
-  penta setup --yes --host claude-code,codex")]
+  penta setup --yes --host HOST")]
 pub struct Args {
     /// Connect these hosts, in place of those that are found
     #[arg(long = "host", value_delimiter = ',', value_name = "HOSTS", value_parser = host_parser())]
@@ -61,7 +61,7 @@ impl Args {
 
         let options = Options { agent: None, user: invocation.user.clone() };
         run.apply(project, &options, &progress::of_import())?;
-        let exit = run.imported.as_ref().map(|it| import::print_problems(invocation, it));
+        let exit = run.imported.as_ref().map(|it| print_problems(invocation, it));
         invocation.show(&run, |page, run| {
             if !needs_consent {
                 render_plan(page, run);
@@ -78,6 +78,17 @@ fn is_approved(invocation: &Invocation, run: &FirstRun) -> bool {
     matches!(invocation.ask(&mut page, "Go ahead? [Y/n]").as_deref(), Some("" | "y" | "yes"))
 }
 
+/// Prints the import's errors, and the first of its warnings, so that the topics stay in view.
+fn print_problems(invocation: &Invocation, imported: &Imported) -> Exit {
+    if let [first, others @ ..] = &imported.warnings[..] {
+        let others = text::count(others.len(), "more warning");
+        let message = format!("{} (and {others}, which `--json` lists)", first.message);
+        let with_count = Error { message, ..first.clone() };
+        invocation.print_warning(if imported.warnings.len() > 1 { &with_count } else { first });
+    }
+    import::print_errors(invocation, imported)
+}
+
 fn render_plan(page: &mut Page, run: &FirstRun) {
     if run.hosts.is_empty() {
         page.line("Found no agent host to connect. `--host` names one.");
@@ -86,22 +97,26 @@ fn render_plan(page: &mut Page, run: &FirstRun) {
         page.span(BOLD, found.host.name()).line(format_args!(": {}", found.reason));
     }
     page.blank();
-    for file in &run.files {
-        let (style, verb) = match (file.is_new, run.applied) {
-            (true, true) => (GREEN, "created "),
-            (false, true) => (YELLOW, "changed "),
-            (true, false) => (GREEN, "would create "),
-            (false, false) => (YELLOW, "would change "),
+    let row = |file: &FileChange| {
+        let verb = match (file.is_new, run.applied) {
+            (true, true) => "created",
+            (false, true) => "changed",
+            (true, false) => "would create",
+            (false, false) => "would change",
         };
-        page.span(style, verb).line(page::from_home(&file.path));
-    }
+        [verb.to_owned(), page::from_home(&file.path), file.purpose.to_owned()]
+    };
     if run.files.is_empty() {
         page.line("The files are set up already.");
+    } else {
+        page.table(["", "FILE", "FOR"], run.files.iter().map(row));
     }
     if !run.applied && run.transcripts > 0 {
         let transcripts = text::count(run.transcripts, "transcript");
-        page.span(GREEN, "would import ")
-            .line(format_args!("{transcripts} into this clone's git folder, and send nothing"));
+        page.blank().line(format_args!(
+            "It would also import {transcripts} into this clone's git folder. Nothing leaves this \
+             machine."
+        ));
     }
     for warning in &run.warnings {
         page.blank().problem("warning", YELLOW, warning);

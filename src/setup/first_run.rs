@@ -3,9 +3,9 @@
 
 use serde::Serialize;
 
-use super::hosts_in_use::{self, HostInUse, find_program};
+use super::hosts_in_use::{self, HostInUse};
 use super::init::{HOOK_ATTRIBUTES, NextStep, Request, Starters};
-use super::install::{HOOK, Installer};
+use super::install::{HOOK, Installer, program};
 use super::sharing;
 use crate::archive::{self, Imported, Options, Progress};
 use crate::base::git::Repo;
@@ -89,10 +89,7 @@ impl FirstRun {
             }
         }
         run.warnings.extend(sharing::warnings(repo, &run.paths_in_repository()));
-        if find_program("penta").is_none() {
-            let warning = Error::new("`penta` is not on the PATH, so hooks will do nothing");
-            run.warnings.push(warning.hint("install it for good, then run `penta doctor`"));
-        }
+        run.warnings.extend(program::for_hooks().err());
         Ok(run)
     }
 

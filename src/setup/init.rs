@@ -19,7 +19,8 @@ use crate::store::project::Project;
 
 const HOOK_SCRIPT: &str = include_str!("../../templates/pre-commit");
 /// The attributes that keep git from checking the hook out with CRLF, with which it cannot run.
-const HOOK_ATTRIBUTES: (&str, &str) = (".githooks/.gitattributes", "pre-commit text eol=lf\n");
+pub(super) const HOOK_ATTRIBUTES: (&str, &str) =
+    (".githooks/.gitattributes", "pre-commit text eol=lf\n");
 /// The folders in which people write files by hand, with the module of each.
 const FOLDERS: [(&str, Module); 3] = [
     (memory::FOLDER, Module::Memory),
@@ -78,7 +79,7 @@ pub fn init(project: &Project, request: &Request<'_>) -> Result<Initialised> {
         report.step("Check every commit in this clone", "penta install git");
     }
     report.step("Archive your agents' runs", "penta library import");
-    report.step("See each agent's stage", "penta cluster list");
+    report.step("See what keeps coming up in them", "penta gepa candidates");
     Ok(report)
 }
 
@@ -184,7 +185,7 @@ impl Starters {
     fn write_and_advise(mut self, project: &Project) -> Result<Initialised> {
         let commit = sharing::commit_command(&project.repo, &self.paths());
         self.write(project)?;
-        for warning in sharing::ignored_warnings(&project.repo, &self.paths()) {
+        for warning in sharing::warnings(&project.repo, &self.paths()) {
             project.warn(warning);
         }
         if let Some(command) = commit {

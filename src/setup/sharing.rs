@@ -3,40 +3,71 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::base::git::{Ignored, Repo};
+use crate::base::git::Repo;
 use crate::base::{Error, text};
 
-/// Returns a warning for each pattern by which git ignores some of the paths.
-pub fn ignored_warnings(repo: &Repo, paths: &[String]) -> Vec<Error> {
-    let mut by_pattern = BTreeMap::<_, Vec<_>>::new();
-    for Ignored { path, pattern_at } in ignored(repo, paths) {
-        by_pattern.entry(pattern_at).or_default().push(path);
-    }
-    let warn = |(pattern_at, paths): (String, Vec<String>)| {
-        let list = paths.join(", ");
-        let words = Vec::from_iter(paths.iter().map(|path| text::shell_word(path))).join(" ");
-        Error::new(format!("git ignores {list} ({pattern_at}), so only this checkout has that"))
-            .hint(format!("to share it with your team, run `git add --force {words}` at the root"))
-    };
-    by_pattern.into_iter().map(warn).collect()
+/// Why a commit in this repository cannot hold a file.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Obstacle {
+    /// The pattern at this place, such as `.gitignore:3`, makes git ignore the file.
+    Ignored(String),
+    /// The file is in this folder, which is a submodule or another repository.
+    OtherRepository(String),
 }
 
-/// Returns the command that commits the files at `paths`, except those that git ignores. It has to
+/// Returns a warning for each reason why a commit would leave out some of the paths.
+pub fn warnings(repo: &Repo, paths: &[String]) -> Vec<Error> {
+    let warn = |(obstacle, paths): (Obstacle, Vec<String>)| {
+        let list = paths.join(", ");
+        match obstacle {
+            Obstacle::Ignored(place) => {
+                Error::new(format!("git ignores {list}, so your team does not get that"))
+                    .hint(format!("to share it, narrow the pattern at {place}, and commit"))
+            }
+            Obstacle::OtherRepository(folder) => {
+                Error::new(format!("{folder} is a repository of its own, which holds {list}"))
+                    .hint("to share that with your team, commit it there")
+            }
+        }
+    };
+    left_out(repo, paths).into_iter().map(warn).collect()
+}
+
+/// Returns the command that commits those of the files at `paths` that can be committed. It has to
 /// be asked for before the files are written, since it names a new folder in place of its files.
 pub fn commit_command(repo: &Repo, paths: &[String]) -> Option<String> {
-    let ignored = ignored(repo, paths);
-    let shared = paths.iter().filter(|path| ignored.iter().all(|it| it.path != **path));
+    let left_out = Vec::from_iter(left_out(repo, paths).into_values().flatten());
+    let shared = paths.iter().filter(|path| !left_out.contains(path));
     let outermost_new = |path: &String| {
-        let places = Path::new(path).ancestors().filter_map(Path::to_str);
-        let new = places.take_while(|place| !repo.root().join(place).exists());
+        let new = places(path).take_while(|place| !repo.root().join(place).exists());
         text::shell_word(new.last().unwrap_or(path))
     };
     let words = Vec::from_iter(shared.map(outermost_new).collect::<BTreeSet<_>>()).join(" ");
     (!words.is_empty()).then(|| format!("git add {words} && git commit -m 'Set up penta'"))
 }
 
-/// Lists the ignored paths. Git refuses to answer for a path in a submodule, and none counts as
-/// ignored then.
-fn ignored(repo: &Repo, paths: &[String]) -> Vec<Ignored> {
-    repo.ignored(paths.iter().map(String::as_str)).unwrap_or_default()
+fn left_out(repo: &Repo, paths: &[String]) -> BTreeMap<Obstacle, Vec<String>> {
+    let mut found = BTreeMap::<_, Vec<_>>::new();
+    let mut own = Vec::new();
+    for path in paths {
+        match places(path).find(|place| repo.root().join(place).join(".git").exists()) {
+            Some(folder) => {
+                found
+                    .entry(Obstacle::OtherRepository(folder.into()))
+                    .or_default()
+                    .push(path.clone());
+            }
+            None => own.push(path.as_str()),
+        }
+    }
+    // Git refuses to answer for a path in a submodule that is not checked out.
+    for ignored in repo.ignored(own).unwrap_or_default() {
+        found.entry(Obstacle::Ignored(ignored.pattern_at)).or_default().push(ignored.path);
+    }
+    found
+}
+
+/// Lists a path and the folders above it, without the repository's root.
+fn places(path: &str) -> impl Iterator<Item = &str> {
+    Path::new(path).ancestors().filter_map(Path::to_str).filter(|place| !place.is_empty())
 }

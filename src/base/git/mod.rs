@@ -42,7 +42,6 @@ pub use command::LOCATION_VARIABLES;
 pub use commit::{Commit, Merge};
 pub use encoder::{EncodedObject, Encoder};
 pub use identify::RemoteAddress;
-pub use ignored::Ignored;
 pub use location::Location;
 pub use log::LogEntry;
 pub use objects::{Change, Entry, Folder, Mode, Oid};

@@ -56,8 +56,12 @@ const SHOWN: usize = 20;
 /// How many agents the table after an import lists, so that the output fits on a screen.
 const AGENTS_SHOWN: usize = 15;
 
-pub fn print_problems(invocation: &Invocation, imported: &Imported) -> Exit {
+fn print_problems(invocation: &Invocation, imported: &Imported) -> Exit {
     imported.warnings.iter().take(SHOWN).for_each(|warning| invocation.print_warning(warning));
+    print_errors(invocation, imported)
+}
+
+pub fn print_errors(invocation: &Invocation, imported: &Imported) -> Exit {
     imported.errors.iter().take(SHOWN).for_each(|error| invocation.print_error(error));
     if imported.failed > 0 { Exit::CouldNotRun } else { Exit::Fine }
 }
@@ -65,7 +69,7 @@ pub fn print_problems(invocation: &Invocation, imported: &Imported) -> Exit {
 fn render(page: &mut Page, imported: &Imported) {
     render_counts(page, imported);
     if imported.commit.is_some() {
-        page.next("See each agent's stage", "penta cluster list");
+        page.next("See what keeps coming up", "penta gepa candidates");
     }
 }
 
@@ -85,7 +89,7 @@ fn render_discovered(page: &mut Page, found: &Discovered) {
             &found.repeated_errors,
             found.agents.values().map(|it| it.runs).sum(),
         );
-        page.blank().next("See each agent's stage", "penta cluster list");
+        page.blank().next("See what keeps coming up", "penta gepa candidates");
     }
 }
 

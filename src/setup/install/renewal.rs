@@ -1,4 +1,4 @@
-//! Tells whether a skill or script that `penta init` wrote can be brought up to date, which is so
+//! Tells whether a skill, script or section that penta wrote can be brought up to date, which is so
 //! while nobody has edited it.
 
 use std::path::Path;
@@ -6,8 +6,8 @@ use std::path::Path;
 use super::checksum::{Found, Writer, read_normalized};
 use crate::base::{Result, hash};
 
-/// The hashes of the skills and the script that were released without a checksum at their end.
-const RELEASED: [&str; 8] = [
+/// The hashes of the texts that were released without a checksum at their end.
+const RELEASED: [&str; 9] = [
     "ca79c3581135697e", // gepa
     "013eae5449b06923", // liquid-cluster
     "d7280934f5415e82", // memory-inheritance
@@ -16,7 +16,13 @@ const RELEASED: [&str; 8] = [
     "05986973a83bc15b", // sub-agent-archiver
     "eec28e6d58ad697a", // wiki-knowledge
     "8dc23b4125032dbf", // pre-commit
+    "9b6ea837d614c63c", // penta's section of an instruction file
 ];
+
+/// Tells whether a text with LF line endings is exactly what an earlier release wrote.
+pub(super) fn is_released(text: &str) -> bool {
+    RELEASED.contains(&hash::of(&[text]).as_str())
+}
 
 /// Returns a file's text as `penta init` writes it, with the checksum that shows later edits.
 pub fn stamped(path: &str, text: &str) -> String {
@@ -29,8 +35,7 @@ pub fn renewed(file: &Path, text: &str) -> Result<Option<String>> {
     let new = Writer::Init.with_checksum(file, text);
     let is_outdated = match Found::written_by(Writer::Init, file)? {
         Found::Ours(old) => old != new,
-        Found::Theirs => read_normalized(file)?
-            .is_some_and(|old| old != text && RELEASED.contains(&hash::of(&[&old]).as_str())),
+        Found::Theirs => read_normalized(file)?.is_some_and(|old| old != text && is_released(&old)),
         Found::Nothing | Found::Edited => false,
     };
     Ok(is_outdated.then_some(new))

@@ -8,6 +8,7 @@ use crate::support::sandbox::{Sandbox, column, run};
 const SKILL: &str = ".claude/skills/quality-gate/SKILL.md";
 /// The skill `quality-gate`, as version 0.1.0 wrote it.
 const RELEASED_SKILL: &str = include_str!("../../data/released-skill.txt");
+const RELEASED_SECTION: &str = include_str!("../../data/released-section.txt");
 
 fn count_new_files(repo: &Sandbox) -> usize {
     repo.status().lines().count()
@@ -48,10 +49,11 @@ fn with_history() -> Sandbox {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the `script` of util-linux")]
 fn setup_changes_nothing_without_consent() {
     let repo = with_history();
     leaves_no_trace(&repo, || {
-        repo.penta(&["setup", "--dry-run"]).ok().says("would create .claude/settings.json");
+        repo.penta(&["setup", "--dry-run"]).ok().says("would create").says("penta's hooks");
         repo.penta(&["setup"]).exits(1).says("6 transcripts").says("penta setup --yes");
         assert_eq!(repo.penta(&["setup", "--json"]).exits(1).json()["applied"], false);
     });
@@ -115,6 +117,7 @@ fn init_writes_few_files_and_the_rest_comes_with_use() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs /bin/sh")]
 fn a_teammate_without_penta_gets_an_mcp_server_with_no_tools() {
     let repo = Sandbox::empty();
     repo.penta(&["install", "claude-code"]).ok();
@@ -154,5 +157,21 @@ fn what_an_earlier_version_wrote_is_renewed_unless_it_was_edited() {
         assert_eq!(repo.read(SKILL), current);
         assert!(edited.iter().all(|(path, text)| repo.read(path) == *text));
         assert!(!repo.penta(&["doctor"]).stdout.contains("penta init --update"));
+    }
+}
+
+#[test]
+fn the_released_section_of_agents_md_is_renewed_unless_it_was_edited() {
+    let file = |body: &str| {
+        let section = format!("<!-- penta:begin codex -->\n\n{body}\n<!-- penta:end -->\n");
+        format!("# Ours\n\n{section}\nMore of ours.\n").replace('\n', "\r\n")
+    };
+    let current = include_str!("../../../templates/hosts/instructions.md");
+    let edited = RELEASED_SECTION.replace("guess", "ask");
+    for (before, after) in [(RELEASED_SECTION, current), (&edited, &edited)] {
+        let repo = Sandbox::empty();
+        repo.write("AGENTS.md", file(before));
+        repo.penta(&["install", "codex"]).ok();
+        assert_eq!(repo.read("AGENTS.md"), file(after));
     }
 }

@@ -1,11 +1,9 @@
 //! Tests `penta init` and `penta install` in repositories with ignored folders, symlinks and CRLF.
 
-use std::os::unix::fs::symlink;
-
 use serde_json::json;
 
 use super::install::leaves_no_trace;
-use crate::support::sandbox::{Sandbox, run};
+use crate::support::sandbox::{Sandbox, run, symlink};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -35,6 +33,18 @@ fn files_that_git_ignores_are_named_and_left_out_of_the_commit_command() {
         repo.git(&["add", "--force", "."]);
         assert_eq!(repo.json(&["install", host])["warnings"], json!([]));
     }
+}
+
+#[test]
+fn files_in_a_submodule_are_named_and_left_out_of_the_commit_command() {
+    let repo = Sandbox::empty();
+    repo.git(&["init", "-q", ".claude"]);
+    repo.at(".claude").commit("Start");
+    repo.commit("Add the submodule");
+    let done = repo.json(&["setup", "--yes", "--host", "claude-code"]);
+    assert!(done["warnings"][0]["message"].as_str().unwrap().contains(SETTINGS), "{done:#}");
+    run(&mut repo.command("sh", &["-c", done["next"][0]["command"].as_str().unwrap()]), "").ok();
+    assert_eq!(repo.git(&["ls-files", "--others"]), "");
 }
 
 #[test]

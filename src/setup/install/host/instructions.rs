@@ -8,6 +8,7 @@ use std::ops::Range;
 use crate::base::document::carriage_returns;
 use crate::base::{Result, lines};
 use crate::hosts::agent_files::{SECTION_BEGIN as BEGIN, SECTION_END as END};
+use crate::setup::install::renewal;
 use crate::setup::install::settings::{Addition, error_at_offset};
 
 const TEXT: &str = include_str!("../../../../templates/hosts/instructions.md");
@@ -25,6 +26,8 @@ struct Marked<'t> {
     lines: Range<usize>,
     /// The bytes of the section's first line, without its line ending.
     opening: Range<usize>,
+    /// The bytes between the section's first and last line, without the white space around them.
+    body: Range<usize>,
     hosts: BTreeSet<&'t str>,
 }
 
@@ -44,7 +47,8 @@ impl Section {
         Ok(match marked(text)? {
             Some(mut found) => {
                 found.hosts.insert(self.host);
-                lines::splice(text, found.opening, &opening(&found.hosts))
+                let text = with_current_body(text, found.body);
+                lines::splice(&text, found.opening, &opening(&found.hosts))
             }
             None if self.body == IMPORT && text.split_whitespace().any(is_import) => text.into(),
             None => {
@@ -82,6 +86,14 @@ impl Addition for Section {
     }
 }
 
+/// Replaces the section's body if it is still as an earlier release wrote it.
+fn with_current_body(text: &str, body: Range<usize>) -> String {
+    if !renewal::is_released(&(text[body.clone()].replace("\r\n", "\n") + "\n")) {
+        return text.to_owned();
+    }
+    lines::splice(text, body, &TEXT.trim_end().replace('\n', lines::newline(text)))
+}
+
 fn opening(hosts: &BTreeSet<&str>) -> String {
     format!("{BEGIN} {} -->", Vec::from_iter(hosts.iter().copied()).join(" "))
 }
@@ -97,7 +109,10 @@ fn marked(text: &str) -> Result<Option<Marked<'_>>> {
         error_at_offset(text, start, format!("penta's section has no `{END}` line"))
     })?;
     let first = text[start..].lines().next().unwrap_or_default();
+    let inside = text[start + first.len()..end].trim_start();
+    let body_start = end - inside.len();
     Ok(Some(Marked {
+        body: body_start..body_start + inside.trim_end().len(),
         lines: lines::around(text, start..end),
         opening: start..start + first.len(),
         hosts: first[BEGIN.len()..].split_whitespace().filter(|word| *word != "-->").collect(),

@@ -4,8 +4,7 @@
 //! [`Installer`] goes through the parts that the table lists for a host. A part is a file of
 //! penta's, or penta's entries in a file of the user's. [`part`] edits one file, with the help of
 //! [`hooks`], [`mcp`] and [`instructions`]. [`places`] finds each file, [`skills`] copies the
-//! bundled skills, and
-//! [`user_files`] handles what goes into the user's own folder.
+//! bundled skills, and [`user_files`] handles what goes into the user's own folder.
 
 mod hooks;
 mod instructions;
@@ -18,7 +17,7 @@ mod skills;
 mod unloaded_skills;
 mod user_files;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use unloaded_skills::unloaded_skills;
 
@@ -58,7 +57,7 @@ impl Installer {
     pub fn install(self, project: &Project) -> Result<Plan> {
         let repo = &project.repo;
         let mut plan = self.connect(project, &[])?;
-        plan.warnings.extend(sharing::ignored_warnings(repo, &plan.files_in_work_tree()));
+        plan.warnings.extend(sharing::warnings(repo, &plan.files_in_work_tree()));
         if !repo.file(config::PATH)?.exists() {
             plan.notes.insert(0, "This repository is not set up for penta yet: run `penta init`.");
         }
@@ -134,6 +133,14 @@ impl Installer {
         // Nothing is installed through a symlink that leads out of the repository.
         let Ok(path) = repo.file(part.path) else { return Ok(false) };
         PartEditor::new(self.host, part).is_at(&path)
+    }
+
+    /// Says what installing the host adds to the user's file at `path`, if it adds anything.
+    pub fn addition_to(self, repo: &Repo, path: &Path) -> Option<&'static str> {
+        self.editors(repo, &mut Plan::new(repo)).into_iter().find_map(|editor| match editor {
+            (file, PartEditor::Entry(entry)) if file == path => Some(entry.what()),
+            _ => None,
+        })
     }
 
     /// Returns when the file that shows the host to be installed was last written in this clone.
