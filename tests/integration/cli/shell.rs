@@ -85,8 +85,8 @@ fn a_usage_error_is_printed_as_json_when_json_was_asked_for() {
 fn the_first_page_of_help_lists_commands_by_topic() {
     let outside_repo = Sandbox::no_repository();
     outside_repo.penta(&["--help"]).ok().matches_snapshot("help");
-    outside_repo.penta(&["help"]).ok().says("Start:\n  demo ");
-    outside_repo.penta(&[]).exits(2).says("Start:\n  demo ");
+    outside_repo.penta(&["help"]).ok().says("Start:\n  insights ");
+    outside_repo.penta(&[]).exits(2).says("Start:\n  insights ");
 }
 
 #[test]
