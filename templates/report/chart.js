@@ -41,7 +41,7 @@ const chosenSpans = new Map();
 const utcDate = (day) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
 /** @param {Lesson} rule */
-const dayOf = (rule) => Date.parse(rule.decided ?? "") / DAY_MS;
+const dayOf = (rule) => Date.parse(rule.impact?.adopted ?? "") / DAY_MS;
 
 /** Tells whether a day is known and not in the future, where a wrong clock would stretch the axis. @param {Dated} it */
 export const isCharted = ({ day }) => day !== null && day <= Date.parse(report.made) / DAY_MS + 1;
@@ -55,13 +55,13 @@ export const isCharted = ({ day }) => day !== null && day <= Date.parse(report.m
  */
 export function chart(days, drawing) {
   const adopted = itemsOf(report.suggestions)
-    .filter((it) => it.status === "applied" && it.decided && !it.retires)
+    .filter((it) => it.impact?.adopted)
     .filter((it) => !filter.agent || it.agents.includes(filter.agent))
     .sort((a, b) => dayOf(a) - dayOf(b));
-  const ends = [days[0].day ?? 0, days.at(-1)?.day ?? 0, ...adopted.map((it) => Math.floor(dayOf(it)))];
-  const whole = Math.max(...ends) - Math.min(...ends) + 1;
+  const last = days.at(-1)?.day ?? 0;
+  const whole = last - (days[0].day ?? 0) + 1;
   const span = Math.min(whole, chosenSpans.get(drawing.name) ?? Infinity);
-  const first = Math.max(...ends) - span + 1;
+  const first = last - span + 1;
   const rules = adopted.filter((it) => dayOf(it) >= first);
 
   const width = byId("desk").clientWidth - 34;
@@ -96,7 +96,8 @@ export function chart(days, drawing) {
     ...drawing.plot(filled, { left, right, top, baseline, thickness: Math.min(step * 0.7, 28) }),
     ...dates,
     ...tooltips,
-    ...pins(rules.map(dayOf).map(x), baseline),
+    // A rule that was adopted after the last run is marked at the end of the axis.
+    ...pins(rules.map((it) => Math.min(x(dayOf(it)), right)), baseline),
   );
 
   /** @param {(typeof SPANS)[number]} choice */
@@ -125,7 +126,7 @@ export function chart(days, drawing) {
 /** @param {Lesson} rule @param {number} at */
 function legend(rule, at) {
   const when = el("span.dim", `Adopted ${utcDate(dayOf(rule))}: `);
-  return el("li", el("span.pin", String(at + 1)), el("p", when, phrase(rule.rule)));
+  return el("li", el("span.pin", String(at + 1)), el("p", when, phrase(rule.impact?.rule ?? rule.rule)));
 }
 
 /** @param {string} spec @param {Record<string, string | number>} attributes @param {(Node | string)[]} children */

@@ -199,6 +199,7 @@ export interface Lesson {
 }
 
 export interface Impact {
+  adopted: string | null;
   rule: string;
   verdict: "helped" | "harmed" | "ignored" | "no_effect" | "not_needed" | "not_given" | "too_early";
   reason: string;

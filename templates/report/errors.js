@@ -19,7 +19,9 @@ export function drawErrors() {
 /** @param {RepeatedError} it */
 function errorRow(it) {
   const about = facts(count(it.times, "time"), it.agents.join(", "), it.last && `last ${time(it.last)}`);
-  return fold([badge(count(it.runs, "run")), el("div", el("p.title", el("code.bare", it.error)), about)], () =>
+  const latest = it.links.items[0].quote;
+  const example = latest !== it.error && el("p.note.clamped", "Last: ", el("bdi", latest));
+  return fold([badge(count(it.runs, "run")), el("div", el("p.title", el("code.bare", it.error)), example, about)], () =>
     linkedRuns(it.id, it.links, it.search),
   );
 }

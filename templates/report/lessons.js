@@ -18,7 +18,7 @@ import {
   table,
 } from "./common.js";
 import { listing } from "./lists.js";
-import { runLink } from "./runs.js";
+import { linkedRuns, runLink } from "./runs.js";
 
 const MEASURES = {
   recurrence: "Met the error",
@@ -45,6 +45,7 @@ function lessonRow(it) {
     it.retires ? "takes this rule out" : (it.topic?.kind ?? it.kind),
     it.evidence?.early && "early lead",
     it.agents.join(", "),
+    it.status === "rejected" && date(it.decided),
     it.reverted_on && el("span", "waits to be taken out by ", el("code", it.reverted_on)),
     el("code", it.id),
   );
@@ -67,7 +68,7 @@ export const verdictBadge = (verdict) => badge(verdict === "too_early" ? "too ea
 export const cautionsOf = (it) => it.cautions.map((caution) => el("p.caution", ...prose(caution)));
 
 /** Draws the steps that a rule has taken from being suggested to having helped. @param {Lesson} it */
-function progressOf({ status, retires, decided, impact }) {
+function progressOf({ status, retires, impact }) {
   if (status === "rejected" || retires || (status === "applied" && !impact)) return null;
   const step = (/** @type {boolean} */ isReached, /** @type {string | HTMLElement} */ words) =>
     el(`li.${isReached ? "reached" : "ahead"}`, words);
@@ -77,10 +78,10 @@ function progressOf({ status, retires, decided, impact }) {
   return el(
     "ol.way",
     step(true, "Suggested"),
-    step(true, `Adopted ${date(decided)}`),
+    step(true, `Adopted ${date(impact.adopted)}`),
     step(impact.given > 0, impact.given > 0 ? `Given in ${count(impact.given, "run")}` : "Not given so far"),
     impact.given > 0 &&
-      step(impact.followed > 0, judged > 0 ? `Followed in ${number(impact.followed)} of ${number(judged)}` : unjudged),
+      step(impact.followed > impact.not_followed, judged > 0 ? `Followed in ${number(impact.followed)} of ${number(judged)}` : unjudged),
     step(impact.verdict === "helped", verdictBadge(impact.verdict)),
   );
 }
@@ -89,6 +90,7 @@ function progressOf({ status, retires, decided, impact }) {
 export function lessonBody(it) {
   const { id, explanation, cautions, rejected, impact, target, diff: change } = it;
   const lines = (explanation || "None was given.").trim().split("\n");
+  const topic = itemsOf(report.topics).find(({ rule }) => rule?.id === id);
   return [
     rejected &&
       el(
@@ -99,6 +101,7 @@ export function lessonBody(it) {
     ...(impact && !it.reverted_on ? impact.next.map(nextStep) : []),
     el("h4", "Evidence"),
     el("div", ...lines.filter((line) => !cautions.includes(line)).map((line) => evidenceLine(line, id))),
+    ...(topic ? linkedRuns(topic.id, topic.links, topic.search) : []),
     el("h4", "File ", el("code", target)),
     change && diff(change),
   ];

@@ -78,9 +78,10 @@ export function linkedRuns(subject, { total, items }, search) {
 const isMarked = ({ marks }, subject) => marks !== undefined && Object.hasOwn(marks, subject);
 
 /** @param {Run} run */
-function taskOf({ task, conversation, text_withheld }) {
+function taskOf({ task, conversation, text_withheld, timeline }) {
   if (task) return el("bdi", task);
-  if (conversation) return el("span.dim", report.private ? "A conversation whose words are not on this machine" : "A conversation");
+  const answer = timeline?.findLast((it) => it.kind === "answers")?.text;
+  if (conversation) return el("span", el("span.dim", `A conversation${answer ? ", which ended: " : ""}`), el("bdi", answer));
   return el("span.dim", text_withheld ? "Its words are kept out of the journal" : "No task was recorded");
 }
 
@@ -97,7 +98,7 @@ const factsOf = (run) => [
 /** @param {Run} run */
 function runRow(run) {
   const about = facts(el("bdi", run.agent), ...factsOf(run));
-  return link("row", addressOf(run.id), badge(run.outcome), el("div", el("p.title", taskOf(run)), about));
+  return link("row", addressOf(run.id), badge(run.outcome), el("div", el("p.title.clamped", taskOf(run)), about));
 }
 
 /**
@@ -152,7 +153,7 @@ function timelineEntry(all, at, subject) {
     "p",
     tool && el("b", tool),
     " ",
-    line ? el("bdi", line) : isPersons && el("span.dim", "Its words are not on this page"),
+    line ? el("bdi", line) : isPersons && el("span.dim", "Not quoted on this page"),
     isCheckMark(all, at + 1) && el("span.tick", " ✓"),
     !text.includes(line) && !line.includes(text) && el("bdi.dim", text),
   );

@@ -2,7 +2,7 @@
 
 /** @import { Counted, Topic, Topics } from "./data.js" */
 import { shape } from "./chart.js";
-import { badge, command, count, date, el, empty, facts, fold, note, number, prose, report } from "./common.js";
+import { badge, command, count, date, el, empty, facts, fold, note, number, phrase, prose, report } from "./common.js";
 import { cautionsOf, lessonOf, stateBadge, verdictBadge } from "./lessons.js";
 import { drawn, listing } from "./lists.js";
 import { linkedRuns } from "./runs.js";
@@ -59,10 +59,12 @@ function trendInWords({ trend }, { periods }) {
 /** @param {Topic} it @param {Topics} all */
 function trendPicture(it, all) {
   const { width, height } = TREND;
-  const shares = all.periods.map((period, at) => it.trend[at] / period.conversations);
-  const [step, most] = [width / shares.length, Math.max(...shares) || 1];
+  const sharesOf = (/** @type {Topic} */ { trend }) => all.periods.map((period, at) => trend[at] / period.conversations);
+  const shares = sharesOf(it);
+  // All topics have one scale, so that their pictures can be compared.
+  const [step, most] = [width / shares.length, Math.max(...all.items.flatMap(sharesOf))];
   const bars = all.periods.map(({ from, conversations }, at) => {
-    const [x, tall] = [at * step, (height * shares[at]) / most];
+    const [x, tall] = [at * step, shares[at] && Math.max(2, (height * shares[at]) / most)];
     const words = `${number(it.trend[at])} of ${count(conversations, "conversation")}${from ? ` from ${date(from)}` : ""}`;
     return shape(
       "g",
@@ -78,7 +80,7 @@ function trendPicture(it, all) {
 /** @param {Topic} it @param {Topics} all */
 function topicBody(it, all) {
   const rule = it.rule && lessonOf(it.rule.id);
-  const lines = it.instruction_lines.map(({ place, text }) => el("p.bullet", el("code", place), " ", el("bdi", text)));
+  const lines = it.instruction_lines.map(({ place, text }) => el("p.bullet", el("code", place), " ", phrase(text)));
   return [
     el("p", trendInWords(it, all)),
     it.contradicts && el("p", "The history contradicts ", el("code", it.contradicts), "."),

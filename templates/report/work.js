@@ -3,7 +3,7 @@
 /** @import { Finding, Gate, Located, Round, Task, Waiting } from "./data.js" */
 import { badge, command, count, diff, el, facts, fold, itemsOf, note, phrase, prose, report, time } from "./common.js";
 import { cautionsOf, lessonBody, lessonOf } from "./lessons.js";
-import { listing } from "./lists.js";
+import { listing, rows } from "./lists.js";
 import { runLink } from "./runs.js";
 
 /** The label and the colour of the badge for each kind of waiting item. */
@@ -16,6 +16,8 @@ const WAITING_BADGES = {
   suggestion: ["suggestion", "calm"],
   finding: ["finding", "plain"],
 };
+/** The most promotions that each get a row of their own. */
+const MAX_LISTED_PROMOTIONS = 2;
 const AWAITED = { person: "a person", author: "its author", resume: "penta gate resume" };
 
 export function drawWaiting() {
@@ -24,9 +26,20 @@ export function drawWaiting() {
     {
       row: waitingRow,
       agents: (it) => it.agents,
+      draw: waitingList,
       none: report.notices.length > 0 ? "Nothing waits, in what could be read." : "Nothing waits for a person.",
     },
   );
+}
+
+/** Draws the items, with many promotions collapsed at the end, where they hide nothing else. @param {Waiting[]} items */
+function waitingList(items) {
+  const promotions = items.filter((it) => it.kind === "promotion");
+  if (promotions.length <= MAX_LISTED_PROMOTIONS) return rows(items, waitingRow);
+  const others = items.filter((it) => it.kind !== "promotion").map((it) => () => waitingRow(it));
+  const title = el("p.title", `${count(promotions.length, "agent")} have earned a higher stage`);
+  const together = () => fold([badge("promotion", "good"), el("div", title)], () => [rows(promotions, waitingRow)]);
+  return rows([...others, together], (draw) => draw());
 }
 
 /** @param {Waiting} it */

@@ -27,6 +27,7 @@ struct Reached {
     suggested: usize,
     adopted: usize,
     given: usize,
+    /// A rule counts as followed if more runs followed it than did not.
     followed: usize,
     helped: usize,
 }
@@ -61,7 +62,7 @@ pub fn list(
         suggested: all.iter().filter(|it| it.suggestion.retires.is_none()).count(),
         adopted: impacts.len(),
         given: rules_where(|it| it.counts.given > 0),
-        followed: rules_where(|it| it.counts.followed > 0),
+        followed: rules_where(|it| it.counts.followed > it.counts.not_followed),
         helped: rules_where(|it| it.verdict == Verdict::Helped),
     };
     let lesson = |filed: SuggestionFile| {

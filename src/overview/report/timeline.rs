@@ -149,7 +149,9 @@ impl TimelineEntry {
         let failed = |output: &str| Self::new("error", salient::headline(output).unwrap_or(output));
         Some(match digest::shorten(step, SEARCHED_BYTES, allowed)? {
             Step::ToolCall { tool, input, .. } => {
-                let arguments = action::in_brief(&input).unwrap_or_default();
+                // The text of an edit would crowd out the steps around it.
+                let file = input["file_path"].as_str().map(str::to_owned);
+                let arguments = file.or_else(|| action::in_brief(&input)).unwrap_or_default();
                 Self { tool: Some(tool), ..Self::new("calls", &arguments) }
             }
             // Not every transcript format marks a refusal, whose text can hold a person's reason.

@@ -22,12 +22,6 @@ pub struct Day {
     pub unverified: usize,
 }
 
-impl Day {
-    pub fn runs(&self) -> usize {
-        self.successes + self.failures + self.unknown
-    }
-}
-
 /// The number of runs that share a day, an agent, an outcome, and the evidence for that outcome.
 #[derive(Deserialize)]
 struct Group {
