@@ -21,7 +21,7 @@ use crate::setup::first_run::{FileChange, FirstRun};
 #[command(after_help = "Examples:
   penta setup
   penta setup --dry-run
-  penta setup --yes --host HOST")]
+  penta setup --yes")]
 pub struct Args {
     /// Connect these hosts, in place of those that are found
     #[arg(long = "host", value_delimiter = ',', value_name = "HOSTS", value_parser = host_parser())]
