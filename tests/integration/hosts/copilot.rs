@@ -107,6 +107,20 @@ fn tokens_come_from_each_request_or_else_from_the_sessions_totals() {
 }
 
 #[test]
+fn requests_that_share_a_line_each_count() {
+    let request = |id| {
+        with(
+            event("session.usage_record", json!({"usage": {"outputTokens": 5}})),
+            json!({"id": id}),
+        )
+    };
+    let rows = [start("s", json!({})), prompt("Go"), request("a"), request("b"), says("Done")];
+    let repo = Sandbox::empty();
+    repo.import(json!(rows).to_string());
+    assert_eq!(only_run(&repo)["tokens"], 10);
+}
+
+#[test]
 fn a_sub_agent_without_an_id_is_known_by_its_parents_call() {
     let [asked, began, ended] = call("t", "task", json!({"prompt": "Look"}), prints("Seen"));
     let about = json!({"toolCallId": "t", "agentName": "scout"});

@@ -59,7 +59,7 @@ impl Agent {
             "session.usage_record" => {
                 let ModelTotals { usage } = data(row)?;
                 self.transcript.time(event.timestamp);
-                let request = row.line.to_string();
+                let request = event.id.clone().unwrap_or_else(|| row.line.to_string());
                 self.transcript.usage(&request, usage.model.as_deref(), usage.tokens());
             }
             "session.model_change" => {
