@@ -39,6 +39,10 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
     );
     let input =
         json!({"subagent_type": "reader", "prompt": "Read the minutes", "description": "Read"});
+    for tool in ["Subagent", "mcp_task"] {
+        let call = json!({"conversation_id": tool, "tool_name": tool, "tool_input": input});
+        assert!(fire("preToolUse", call)["updated_input"].is_object(), "{tool}");
+    }
     let updated = fire(
         "preToolUse",
         json!({"tool_name": "Task", "tool_use_id": "t", "tool_input": input}),
