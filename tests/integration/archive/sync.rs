@@ -46,6 +46,7 @@ fn two_clones_with_unrelated_journals_and_notes_merge_and_a_shared_run_counts_on
 /// A wrapper around git fails the first `fetch` and the first `unpack-objects`, as git can while
 /// another process repacks the repository.
 #[test]
+#[cfg_attr(windows, ignore = "runs a script in place of git")]
 fn a_write_that_fails_during_a_repack_is_retried() {
     let [one, two] = Sandbox::new().team(["one", "two"]);
     one.import(successes("a", 0..2));

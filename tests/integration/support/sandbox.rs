@@ -2,7 +2,8 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+#[cfg(unix)]
+pub use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock};
@@ -77,12 +78,13 @@ impl Sandbox {
     }
 
     pub fn no_repository() -> Self {
-        let top = Arc::new(TempDir::new().unwrap());
+        let top = Arc::new(TempDir::new_in(real_path(&std::env::temp_dir())).unwrap());
         let sandbox = Self { dir: top.path().join("repo"), top };
         fs::create_dir(&sandbox.dir).unwrap();
         sandbox.write(
             "../home/.gitconfig",
-            "[user]\nname = Test User\nemail = user@example.invalid\n[maintenance]\nauto = false\n",
+            "[user]\nname = Test User\nemail = user@example.invalid\n[maintenance]\nauto = false\n\
+             [core]\nsymlinks = true\n",
         );
         sandbox
     }
@@ -90,7 +92,7 @@ impl Sandbox {
     /// Returns a handle to the same sandbox that runs commands in `path`, and creates that folder.
     pub fn at(&self, path: &str) -> Self {
         fs::create_dir_all(self.path(path)).unwrap();
-        Self { top: Arc::clone(&self.top), dir: self.path(path).canonicalize().unwrap() }
+        Self { top: Arc::clone(&self.top), dir: real_path(&self.path(path)) }
     }
 
     /// Clones this repository into a sibling folder called `name`.
@@ -131,7 +133,9 @@ impl Sandbox {
 
     pub fn write_program(&self, path: &str, text: &str) {
         self.write(path, text);
-        fs::set_permissions(self.path(path), fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(self.path(path), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -153,6 +157,11 @@ impl Sandbox {
         command.env("PATH", std::env::join_paths(path).unwrap()).env("HOME", self.home());
         command.env("TMPDIR", self.top.path()).env("GIT_CEILING_DIRECTORIES", self.top.path());
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("TZ", "UTC");
+        if cfg!(windows) {
+            // Without these, programs cannot open sockets, and use the user's real folders.
+            command.env("SYSTEMROOT", std::env::var_os("SYSTEMROOT").unwrap());
+            command.env("USERPROFILE", self.home()).env("TMP", self.top.path());
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -199,6 +208,23 @@ impl Sandbox {
     /// Returns the text of every record in the journal's history.
     pub fn journal_text(&self) -> String {
         self.git(&["log", "-p", "-m", "refs/penta/journal"])
+    }
+}
+
+/// Resolves symlinks, such as the one to the temporary folder on macOS. On Windows it leaves out the
+/// prefix that git cannot read.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap().to_str().unwrap().trim_start_matches(r"\\?\").into()
+}
+
+/// Makes a symlink. Windows has one kind for folders and one for files.
+#[cfg(windows)]
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> std::io::Result<()> {
+    let target: PathBuf = target.as_ref().components().collect();
+    if link.as_ref().parent().unwrap().join(&target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
     }
 }
 

@@ -25,6 +25,11 @@ impl Output {
         if !self.stderr.is_empty() {
             printed += &format!("[stderr]\n{}", self.stderr);
         }
+        if cfg!(windows) {
+            let temporary = regex::Regex::new(r"[A-Z]:([\\/]\S*\.tmp\w{6}\S*)").unwrap();
+            let with_slashes = |path: &regex::Captures<'_>| path[1].replace('\\', "/");
+            printed = temporary.replace_all(&printed, with_slashes).into_owned();
+        }
         let mut settings = insta::Settings::clone_current();
         settings.set_snapshot_path("../../snapshots");
         settings.set_prepend_module_to_snapshot(false);

@@ -141,6 +141,7 @@ fn in_an_awkward_folder() -> Sandbox {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no cron")]
 fn the_cron_line_ticks_and_reports() {
     let repo = in_an_awkward_folder();
     let line = text(&repo.json(&["watch", "schedule", "cron"])["files"][0], "text").to_owned();

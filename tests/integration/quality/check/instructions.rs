@@ -1,10 +1,8 @@
 //! Tests checking the files that hosts give to agents: instructions, rules, commands and their
 //! imports.
 
-use std::os::unix::fs::symlink;
-
 use super::{NO_FINDINGS, finding_lines, skill, with_pre_commit_hook};
-use crate::support::sandbox::{self, PENTA, Sandbox};
+use crate::support::sandbox::{self, PENTA, Sandbox, symlink};
 
 /// Returns a line with a made-up token. The token is built from parts, so that secret scanners do
 /// not flag this source file.

@@ -190,6 +190,7 @@ fn the_hook_lets_a_merge_bring_in_a_stage_from_the_default_branch() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs /bin/sh")]
 fn without_penta_the_hook_warns_only_someone_who_has_used_it() {
     let repo = Sandbox::new();
     let only_git = repo.git(&["--exec-path"]);

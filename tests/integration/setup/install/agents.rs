@@ -1,12 +1,10 @@
 //! Tests what `penta install` writes for each agent host, and the files that several hosts or
 //! repositories share.
 
-use std::os::unix::fs::symlink;
-
 use serde_json::{Value, json};
 
 use super::leaves_no_trace;
-use crate::support::sandbox::{self, PENTA, Sandbox};
+use crate::support::sandbox::{self, PENTA, Sandbox, symlink};
 
 const HOSTS: [&str; 7] =
     ["claude-code", "codex", "cursor", "copilot", "opencode", "hermes", "prime-agent"];
@@ -44,6 +42,7 @@ fn each_host_can_be_previewed_repeated_and_undone() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs /bin/sh")]
 fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
     let repo = Sandbox::new();
     for_each_host(&repo, "install", &HOSTS);

@@ -1,11 +1,10 @@
 //! Tests how `penta install git` puts the pre-commit hook into a clone's own hooks folder.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use super::{HOOK, assert_hook_blocks_only_bad_commits, leaves_no_trace, try_commit};
 use crate::support::runs;
-use crate::support::sandbox::{self, Sandbox};
+use crate::support::sandbox::{self, Sandbox, symlink};
 
 /// A git hook that fails and prints its own name whenever HOME holds a file with that name.
 const BLOCKING_HOOK: &str =
@@ -62,6 +61,7 @@ fn every_earlier_hook_still_blocks_wherever_it_did() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the executable bit")]
 fn an_earlier_hook_runs_as_git_would_have_run_it() {
     for (text, executable, code) in [
         ("#!/usr/bin/env perl\nprint STDERR 'mine'; exit 3;\n", true, 1),

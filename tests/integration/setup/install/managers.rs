@@ -1,9 +1,7 @@
 //! Tests `penta install git` where a hook manager or `core.hooksPath` controls git's hooks.
 
-use std::os::unix::fs::symlink;
-
 use super::{HOOK, assert_hook_blocks_only_bad_commits, leaves_no_trace, try_commit};
-use crate::support::sandbox::{self, Sandbox};
+use crate::support::sandbox::{self, Sandbox, symlink};
 
 /// Returns the text that `penta install git` asks the user to add to a file, and asserts that the
 /// command itself writes nothing.

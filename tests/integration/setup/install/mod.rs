@@ -10,7 +10,6 @@ mod upgrade;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use crate::support::sandbox::{Output, Sandbox};
@@ -18,14 +17,14 @@ use crate::support::sandbox::{Output, Sandbox};
 const HOOK: &str = ".git/hooks/pre-commit";
 
 /// Records the mode, and the content or link target, of every file and folder in the sandbox.
-fn snapshot(repo: &Sandbox) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+fn snapshot(repo: &Sandbox) -> BTreeMap<PathBuf, (fs::Permissions, Vec<u8>)> {
     let entries = walkdir::WalkDir::new(repo.path("..")).into_iter().map(Result::unwrap);
     let describe = |entry: walkdir::DirEntry| {
         let content = match entry.path().read_link() {
             Ok(target) => target.into_os_string().into_encoded_bytes(),
             Err(_) => fs::read(entry.path()).unwrap_or_default(),
         };
-        let mode = entry.path().symlink_metadata().unwrap().permissions().mode();
+        let mode = entry.path().symlink_metadata().unwrap().permissions();
         (entry.path().to_owned(), (mode, content))
     };
     entries.map(describe).collect()

@@ -1,5 +1,6 @@
 //! Tests listing, accepting and dropping review branches.
 
+#[cfg(unix)]
 mod failed_writes;
 mod keys;
 
@@ -233,10 +234,11 @@ fn a_protected_default_branch_is_protected_from_an_older_branch_too() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the executable bit")]
 fn show_describes_symlinks_and_modes_which_have_no_lines_to_compare() {
     let repo = with_promotion();
     repo.git(&["switch", "-q", BRANCH]);
-    std::os::unix::fs::symlink("../outside", repo.path("link")).unwrap();
+    sandbox::symlink("../outside", repo.path("link")).unwrap();
     repo.write_program("one", "1");
     repo.commit("Edit");
     repo.penta(&["review", "show", "a"])
