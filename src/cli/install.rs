@@ -5,7 +5,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crate::base::Result;
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Exit, Invocation};
-use crate::setup::install::{Action, Plan, Target};
+use crate::setup::install::{Action, Plan, Release, Target};
 
 /// Connect an agent host, git or GitHub to penta
 ///
@@ -20,6 +20,9 @@ use crate::setup::install::{Action, Plan, Target};
 pub struct Args {
     #[command(flatten)]
     request: Request,
+    /// For `github`: the address of a release's files, from which the workflows download penta
+    #[arg(long, value_name = "URL")]
+    release: Option<Release>,
 }
 
 // `uninstall` shares these arguments. A doc comment here would replace each command's own help.
@@ -44,7 +47,8 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        self.request.carry_out(invocation, self.request.host.plan_install(invocation.project()?)?)
+        let plan = self.request.host.plan_install(invocation.project()?, self.release)?;
+        self.request.carry_out(invocation, plan)
     }
 }
 

@@ -1,10 +1,8 @@
 //! Finds the hosts that are used in a repository, or else by this user.
 
-use std::path::PathBuf;
-
 use serde::Serialize;
 
-use super::install::{Installer, is_executable};
+use super::install::{Installer, program};
 use crate::base::git::Repo;
 use crate::base::text;
 use crate::hosts::history::Searched;
@@ -35,17 +33,9 @@ pub fn find(repo: &Repo, history: &[Searched]) -> Vec<HostInUse> {
         if searched(host).is_some_and(|it| it.other_projects + it.could_not_tell.len() > 0) {
             return Some("you have used it in other projects".to_owned());
         }
-        let program = hosts::named(host.name())?.kernel.as_ref()?.program;
-        find_program(program).map(|_| format!("`{program}` is on the PATH"))
+        let name = hosts::named(host.name())?.kernel.as_ref()?.program;
+        program::find(name).map(|_| format!("`{name}` is on the PATH"))
     })
-}
-
-/// Finds the file that the PATH has for a program.
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    let folders = std::env::var_os("PATH")?;
-    let mut files = std::env::split_paths(&folders).map(|folder| folder.join(&name));
-    files.find(|it| it.is_file() && is_executable(it))
 }
 
 fn hosts_with(reason: impl Fn(HookHost) -> Option<String>) -> Vec<HostInUse> {

@@ -21,16 +21,8 @@
       - name: Download penta
         if: steps.source.outputs.from == 'release'
         run: |
-          cd "$(mktemp -d)"
-          get() { curl --fail --silent --show-error --location --retry 3 --remote-name "$PENTA_RELEASE/$1"; }
-          get SHA256SUMS
-          grep " penta-[^/]*-$(uname -m)-unknown-linux-gnu.tar.gz$" SHA256SUMS > checksum ||
-            { echo "::error::The release at $PENTA_RELEASE has no archive for this runner."; exit 1; }
-          read -r _ archive < checksum
-          get "$archive"
-          sha256sum --check --strict checksum
-          mkdir -p "$HOME/.penta-program/bin"
-          tar -xzf "$archive" -C "$HOME/.penta-program/bin" --strip-components 1 "${archive%.tar.gz}"/penta{,-harness}
+          curl --fail --silent --show-error --location --retry 3 "$PENTA_RELEASE/install.sh" |
+            sh -s -- --from "$PENTA_RELEASE" --to "$HOME/.penta-program/bin"
       - uses: actions/cache/restore@v5
         id: cache
         if: steps.source.outputs.from != 'release'
@@ -41,7 +33,7 @@
       - name: Say how to get penta
         if: steps.source.outputs.from == 'cache' && !steps.cache.outputs.cache-matched-key
         run: |
-          echo "::error::There is no penta to run. Run 'penta install github --release URL' and commit that, or set the repository variable PENTA_GIT_URL to a git URL of penta's source and run 'penta nightly' once."
+          echo "::error::There is no penta to run. Run 'penta install github --release URL' and commit that, or set the repository variable PENTA_GIT_URL to a git URL of penta's source and start the workflow 'penta nightly' once."
           exit 1
       - name: Build penta
         if: steps.source.outputs.from == 'source' && steps.cache.outputs.cache-hit != 'true'

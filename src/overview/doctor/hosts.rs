@@ -8,8 +8,7 @@ use serde::Serialize;
 use super::{Report, could_not_verify};
 use crate::base::{Error, Result, Severity, text};
 use crate::hosts::install::Trust;
-use crate::setup::hosts_in_use::find_program;
-use crate::setup::install::Installer;
+use crate::setup::install::{Installer, program};
 use crate::store::hook_log;
 use crate::store::project::Project;
 
@@ -40,24 +39,12 @@ pub fn examine(report: &mut Report, project: &Project, installer: Installer) -> 
 /// Checks that `penta` on the PATH is this program, since hooks silently do nothing if they cannot
 /// find penta. `is_needed` says that some host is installed.
 pub fn examine_program(report: &mut Report, is_needed: bool) {
-    let found = find_program("penta");
-    let this = std::env::current_exe().ok();
-    let folder_of = |file: &std::path::Path| Some(file.canonicalize().ok()?.parent()?.to_owned());
-    let own = this.as_deref().and_then(folder_of).unwrap_or_default();
-    let (level, detail) = match found {
-        Some(file) if folder_of(&file).as_ref() == Some(&own) => {
-            (Severity::Fine, Error::new(format!("the PATH has {}", file.display())))
-        }
-        Some(file) => (
-            Severity::Warning,
-            Error::new(format!("hooks run {}, which is not this program", file.display()))
-                .hint(format!("unless that is meant, put {} first on the PATH", own.display())),
-        ),
-        None => (
-            if is_needed { Severity::Error } else { Severity::Warning },
-            Error::new("`penta` is not on the PATH, so hooks do nothing")
-                .hint(format!("add {} to the PATH that the host starts with", own.display())),
-        ),
+    let (level, detail) = match program::for_hooks() {
+        Ok(file) => match program::other_install(&file) {
+            Some(warning) => (Severity::Warning, warning),
+            None => (Severity::Fine, Error::new(format!("the PATH has {}", file.display()))),
+        },
+        Err(error) => (if is_needed { Severity::Error } else { Severity::Warning }, error),
     };
     report.add(level, "penta", "path", detail);
     if report.hosts.iter().all(|host| !host.installed && host.fired.is_empty()) {

@@ -1,7 +1,10 @@
 //! Installs and uninstalls penta's GitHub Actions workflows.
 
-use super::checksum::Found;
+use std::path::Path;
+
+use super::checksum::{Found, read_normalized};
 use super::plan::{Action, Plan};
+use super::release::Release;
 use crate::base::{Error, Result};
 use crate::store::config;
 use crate::store::project::Project;
@@ -23,10 +26,11 @@ const PARTS: [(&str, &str); 3] = [
     ("@PUSH@\n", include_str!("../../../templates/github/push.steps.yml")),
 ];
 
-const NOTES: [&str; 4] = [
+const NO_RELEASE: &str = "The workflows cannot install penta yet. Run this again with `--release URL`, \
+    or set the repository variable PENTA_GIT_URL to a git URL of its source, for them to build it.";
+
+const NOTES: [&str; 3] = [
     "Commit the workflows, and get them onto the default branch.",
-    "penta is not on crates.io, so the workflows cannot install it until you set the \
-     repository variable PENTA_GIT_URL to a git URL of its source.",
     "Turn on \"Allow GitHub Actions to create and approve pull requests\", under Settings > \
      Actions > General > Workflow permissions.",
     "Pull requests opened with the default token start no checks by themselves, so the workflows \
@@ -34,18 +38,30 @@ const NOTES: [&str; 4] = [
      contents and pull requests.",
 ];
 
-pub fn install(project: &Project) -> Result<Plan> {
+pub fn install(project: &Project, release: Option<Release>) -> Result<Plan> {
     let base = default_branch(project)?;
     let mut plan = Plan::new(&project.repo);
     let folder = project.repo.file(FOLDER)?;
+    let release = release.or_else(|| Release::following(current_release(&folder)));
+    let url = release.as_ref().map_or("", Release::url);
     for (name, template) in WORKFLOWS {
-        let parts = PARTS.into_iter().chain([("@BASE@", base.as_str())]);
+        let parts = PARTS.into_iter().chain([("@BASE@", base.as_str()), ("@RELEASE@", url)]);
         let text = parts.fold(template.to_owned(), |text, (mark, part)| text.replace(mark, part));
         let path = folder.join(name);
         Found::at(&path)?.write(&mut plan, &path, &text, false);
     }
+    plan.notes.extend(release.is_none().then_some(NO_RELEASE));
     plan.notes.extend(NOTES);
     Ok(plan)
+}
+
+/// Reads which release the installed workflows download.
+fn current_release(folder: &Path) -> Option<Release> {
+    WORKFLOWS.iter().find_map(|(name, _)| {
+        let text = read_normalized(&folder.join(name)).ok()??;
+        let url = text.lines().find_map(|line| line.strip_prefix("  PENTA_RELEASE: "))?;
+        url.trim_matches('"').parse().ok()
+    })
 }
 
 pub fn uninstall(project: &Project) -> Result<Plan> {

@@ -10,15 +10,17 @@ mod github;
 mod hook_managers;
 mod host;
 mod plan;
+pub mod program;
 mod receipt;
+mod release;
 pub mod renewal;
 mod settings;
 
-pub use checksum::is_executable;
 pub use host::{Installer, unloaded_skills};
 pub use plan::{Action, Plan, require_folders};
+pub use release::Release;
 
-use crate::base::Result;
+use crate::base::{Error, Result};
 use crate::store::project::Project;
 
 /// The path of the pre-commit script that `penta init` writes.
@@ -59,12 +61,19 @@ impl Target {
         }
     }
 
-    pub fn plan_install(self, project: &Project) -> Result<Plan> {
-        match self {
-            Self::Host(installer) => installer.install(project),
-            Self::Git => git::install(project),
-            Self::Github => github::install(project),
-        }
+    /// Plans the install. `release` says where GitHub's workflows download penta.
+    pub fn plan_install(self, project: &Project, release: Option<Release>) -> Result<Plan> {
+        let mut plan = match self {
+            Self::Github => return github::install(project, release),
+            _ if release.is_some() => {
+                let error = Error::new("--release is only for `penta install github`");
+                return Err(error.hint("leave it out"));
+            }
+            Self::Host(installer) => installer.install(project)?,
+            Self::Git => git::install(project)?,
+        };
+        plan.warnings.extend(program::for_hooks().err());
+        Ok(plan)
     }
 
     pub fn plan_uninstall(self, project: &Project) -> Result<Plan> {

@@ -48,6 +48,27 @@ fn install_says_what_to_set_and_can_be_repeated_and_undone() {
 }
 
 #[test]
+fn the_release_is_checked_and_is_kept_by_later_installs() {
+    let repo = Sandbox::new();
+    let install = |url: &str| repo.penta(&["install", "github", "--release", url]);
+    leaves_no_trace(&repo, || {
+        for url in ["", "dist", "http://example.invalid/v1", "file:///dist"] {
+            install(url).exits(2).says("https://");
+        }
+        for end in ["\"\n", "${{ secrets.A }}", "?token=1", ":secret@example.invalid"] {
+            install(&format!("https://example.invalid{end}")).exits(2).says("may hold only");
+        }
+        let for_git = ["install", "git", "--release", "https://example.invalid"];
+        repo.penta(&for_git).exits(2).says("only for");
+    });
+    assert!(!install("https://example.invalid/v1/").ok().stdout.contains("PENTA_GIT_URL"));
+    repo.penta(&["install", "github"]).ok().says("Nothing was changed");
+    for file in [CHECK, REFRESH, NIGHTLY] {
+        assert!(repo.read(file).contains("PENTA_RELEASE: \"https://example.invalid/v1\"\n"));
+    }
+}
+
+#[test]
 fn only_workflows_that_nobody_has_edited_are_replaced_or_removed() {
     let repo = installed();
     let edited = repo.read(CHECK).replace("ubuntu-latest", "self-hosted");
@@ -79,7 +100,7 @@ fn the_workflows_are_for_the_default_branch_whatever_is_checked_out() {
 #[test]
 fn a_folder_that_leads_out_of_the_repository_is_refused() {
     let repo = Sandbox::new();
-    std::os::unix::fs::symlink(repo.at("../outside").dir, repo.path(".github")).unwrap();
+    sandbox::symlink(repo.at("../outside").dir, repo.path(".github")).unwrap();
     leaves_no_trace(&repo, || drop(repo.penta(&["install", "github"]).exits(2)));
 }
 
