@@ -2,6 +2,7 @@
 //! [`evidence`] test the page in a browser.
 
 mod browser;
+#[cfg(unix)]
 mod evidence;
 
 use serde_json::{Value, json};
