@@ -130,7 +130,7 @@ enum Part {
         #[serde(rename = "callID")]
         call_id: String,
         tool: String,
-        state: ToolState,
+        state: Box<ToolState>,
     },
     #[serde(other)]
     Other,
@@ -235,7 +235,7 @@ fn add_response(position: usize, info: MessageInfo, parts: Vec<Part>, transcript
             Part::Other => {}
         }
     }
-    results.into_iter().for_each(|(id, state)| add_result(&id, state, transcript));
+    results.into_iter().for_each(|(id, state)| add_result(&id, *state, transcript));
     match info.error["name"].as_str() {
         Some("MessageAbortedError") => transcript.ended(Ending::Interrupted),
         Some(_) => transcript.ended(Ending::ApiError),

@@ -25,11 +25,7 @@ pub struct Options<'a> {
     pub repeat: Option<NonZeroU16>,
 }
 
-pub fn run(
-    project: &Project,
-    options: &Options<'_>,
-    progress: &(impl Progress + Sync),
-) -> Result<Report> {
+pub fn run(project: &Project, options: &Options<'_>, progress: &impl Progress) -> Result<Report> {
     let against = options.against.map(|revision| resolve(project, revision)).transpose()?;
     let mut ready = Vec::new();
     let mut results = Vec::new();

@@ -76,7 +76,7 @@ pub struct Evolved {
 pub fn evolve(
     project: &Project,
     options: &Options<'_>,
-    progress: &(impl Progress + Sync),
+    progress: &impl Progress,
 ) -> Result<Evolved> {
     let &Options { limits, jobs, seed, .. } = options;
     let start = skill(project, options.skill)?;
