@@ -147,8 +147,9 @@ impl<'p> Batch<'p> {
         self.written.contains_key(id)
     }
 
-    /// Tells whether an older reader has archived a fork's copies as the fork's run, and this import
-    /// has no run of the fork's own to replace that. The fork's empty run then has to replace it.
+    /// Tells whether an older version of penta archived a fork's copied history as the fork's own
+    /// run, and this import has no real run to replace it with. An empty run then has to replace
+    /// it.
     pub fn has_copies_of(&self, fork: &Fork) -> Result<bool> {
         if self.has_run_of(fork) {
             return Ok(false);

@@ -111,8 +111,8 @@ impl Importer<'_> {
         Ok(())
     }
 
-    /// Takes the empty run for a session that has copied history. It is stored only to replace what
-    /// an older reader made of the copies.
+    /// Handles the empty run that marks a forked session. It is stored only if an older version of
+    /// penta archived the fork's copied history as a run, which it then replaces.
     fn add_fork(&mut self, source: &Planned, mut empty: Incoming) -> Result<()> {
         let fork = Fork::of(&mut empty)?;
         if self.batch.has_copies_of(&fork)? {

@@ -139,8 +139,8 @@ impl<'p> Preparer<'p> {
     }
 }
 
-/// Lists the hashes of the earlier revisions that a record corrects. The first release knows no
-/// authority, and learns from this list which longer revisions lose.
+/// Lists the hashes of the earlier revisions that a record replaces. penta 0.1.0 does not compare
+/// revisions by [`RunRecord::authority`], so without this list it would prefer a longer one.
 fn superseded_by(record: &RunRecord, history: &History) -> Vec<String> {
     let (authority, progress) = (record.authority(), record.progress());
     let replaced = history.revisions.iter().filter(|known| {

@@ -24,7 +24,7 @@ pub const ABANDONED: SignedDuration = SignedDuration::from_hours(24);
 /// The most bytes of a conversation that is archived after every turn. Reading that many costs about
 /// as much as the commit does.
 const SHORT: u64 = 1 << 20;
-/// The most bytes of a long conversation that are read for each byte that is new.
+/// A long conversation is archived again once one in this many of its bytes is new.
 const READ_PER_NEW_BYTE: u64 = 8;
 /// How long archiving may be postponed, however little a conversation has grown.
 const MAX_DELAY: SignedDuration = SignedDuration::from_mins(30);
@@ -39,7 +39,8 @@ pub enum Pace {
 }
 
 impl Pace {
-    /// Returns the pace for archiving before a command, by whether that command reads runs.
+    /// Returns the pace of the archiving that precedes a command. A command that reads runs needs
+    /// all of them archived first.
     pub fn before(reads_runs: bool) -> Self {
         if reads_runs { Self::AtOnce } else { Self::Amortised }
     }

@@ -1,4 +1,5 @@
-//! Reads files before their turn, on the assumption that none of their rows is taken.
+//! Reads files on worker threads, before the import has reached them. It assumes that no earlier
+//! file has claimed any of their rows, which happens when a forked session copies history.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -18,7 +19,7 @@ use crate::store::journal::RowQuery;
 /// because the sub-agents in a folder all need their parent's transcript, which a reader caches.
 const FILES_PER_JOB: usize = 64;
 const BYTES_PER_JOB: u64 = 4 << 20;
-/// Into how many jobs each core's share of the work has to divide, for cores to finish together.
+/// How many jobs each core should get, so that all cores finish at about the same time.
 const JOBS_PER_CORE: u64 = 8;
 /// About the most memory that reading one file takes, since long runs move to temporary files.
 const MAX_READING_MEMORY: u64 = 64 << 20;
@@ -38,8 +39,9 @@ pub type Inbox<'a, T> = Receiver<Message<'a, T>>;
 
 /// What a thread reports about the file that it is reading.
 pub enum Message<'a, T> {
-    /// The next items of the file, which are right only if the answers to the queries were. A
-    /// format asks about all rows before it gives a run, so only a file's first part has queries.
+    /// The next items of the file. They are valid only if the answers assumed in `queries` were
+    /// right. A reader asks about all rows before its first run, so only the first part has
+    /// queries.
     Part { queries: Vec<RowQuery>, items: Prepared<T>, memory: Reservation<'a> },
     /// The file has nothing more to give.
     End(Attempt),

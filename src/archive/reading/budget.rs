@@ -1,4 +1,4 @@
-//! Limits the memory that threads hold for sources whose turn has not come.
+//! Limits the memory that threads hold for sources which they have read ahead of the import.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 

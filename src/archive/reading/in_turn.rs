@@ -89,7 +89,8 @@ impl<'a, 'r, T> InTurn<'a, 'r, T> {
         }
     }
 
-    /// Hands on what a source's items depend on. Returns `false` if the source has not been read.
+    /// Passes a finished source's dependencies to the collector. Returns `false` if the source has
+    /// not been read.
     fn end(&mut self, plan: &Planned, attempt: Attempt) -> bool {
         let Attempt::Read(dependencies) = attempt else { return false };
         if let Some(dependencies) = dependencies {

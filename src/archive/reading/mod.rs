@@ -74,8 +74,8 @@ pub(super) trait Collector<'r, T> {
         false
     }
 
-    /// Takes what a remembered source gave before, in its turn. Returns `false` if the source has to
-    /// be read after all.
+    /// Reuses an earlier import's result for a source, in place of reading it. Returns `false` if
+    /// the source has to be read after all.
     fn replay(&mut self, _source: &Planned) -> Result<bool> {
         Ok(false)
     }
@@ -141,7 +141,7 @@ pub(super) fn read_into<T: Send>(
     })
 }
 
-/// A collector for which only the sources themselves claim rows.
+/// A collector that works without a journal, so it finds copied rows only among the given sources.
 struct WithoutJournal<'r, F> {
     rows: RowOwners<'r>,
     receive: F,

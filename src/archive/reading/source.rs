@@ -158,7 +158,7 @@ struct ItemSink<'a> {
     is_accounted_for: bool,
     /// The file and the message of each warning so far.
     warned: HashSet<(String, String)>,
-    /// Whether there has been an error, which may not come again.
+    /// Whether reading has met an error. The result is then not cached, since a retry may work.
     has_failed: bool,
     /// The sessions whose main conversations the source has given.
     sessions: HashSet<SessionKey>,

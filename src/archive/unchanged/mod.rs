@@ -34,8 +34,8 @@ use crate::store::project::Project;
 use stamps::Stamps;
 pub use summary::Summary;
 
-/// With how many earlier commits the journal is compared at most. Files that were last imported at
-/// yet other commits are read again, which then costs less.
+/// The most earlier commits that the journal is compared with. A file that was last imported at any
+/// other commit is read again, which is cheaper than more comparisons.
 const MAX_COMPARISONS: usize = 32;
 
 /// What earlier imports have remembered of this import's files, and what this import learns of them.
@@ -62,7 +62,7 @@ struct File {
 enum State {
     /// An earlier import has read the file, and the journal was at this commit afterwards.
     Remembered(Reading, Oid),
-    /// This import reads the file. What the reading depends on is known once it has ended well.
+    /// This import reads the file. Its dependencies are set once it has been read without an error.
     Read(Summary, Option<Dependencies>),
 }
 
@@ -223,7 +223,8 @@ impl<'p> Readings<'p> {
 struct JournalChanges(HashMap<Oid, Option<HashSet<RunId>>>);
 
 impl JournalChanges {
-    /// Tells whether the journal surely has all that it had at `tip`, and no news of the runs.
+    /// Tells whether it is certain that, since the commit `tip`, the journal has lost no file and
+    /// none of `runs` has changed.
     fn are_none(&mut self, runs: &[RunId], tip: Oid, project: &Project, now: &Journal<'_>) -> bool {
         if self.0.len() >= MAX_COMPARISONS && !self.0.contains_key(&tip) {
             return false;
@@ -238,7 +239,7 @@ impl JournalChanges {
     }
 }
 
-/// Stamps all that decides what is made of a file, apart from files and the journal.
+/// Hashes the program's build, the options and the settings that affect the result of an import.
 fn stamp_of_setup(project: &Project, Options { agent, user }: &Options) -> i64 {
     let config = &project.config;
     let patterns: Vec<_> = config.redact.patterns.iter().map(regex::Regex::as_str).collect();

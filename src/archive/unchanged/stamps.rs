@@ -1,4 +1,5 @@
-//! Stamps a transcript and its side files, to tell later whether any of them has changed.
+//! Takes stamps (hashes of file metadata) of a transcript and of the other files that reading it
+//! depends on, to tell later whether any of them has changed.
 
 use std::collections::HashMap;
 use std::io;
@@ -12,7 +13,7 @@ use crate::base::git::{Stamp, stamp_of, stamp_of_file};
 use crate::base::text;
 use crate::hosts::transcript::side_files::{Place, SideFiles};
 
-/// How many bytes at the end of a name's wanted part are searched for.
+/// How many bytes at the end of a `name_part` are used to match file names.
 const SEARCHED_BYTES: usize = 32;
 
 /// The stamps that one import has taken. A file that has changed since just before the import began

@@ -1,5 +1,5 @@
-//! Sums up what a file gives an import that has nothing to learn from it, and adds that to a later
-//! import in place of reading the file.
+//! Records what an already imported file adds to an import's report, so that a later import can
+//! report the same without reading the file.
 
 use serde::{Deserialize, Serialize};
 

@@ -84,7 +84,7 @@ impl Forge {
         let list = ["pr", "list", "--head", branch, "--state", "all", "--json", fields];
         let json = match self.gh(&list, "") {
             Ok(Some(json)) => json,
-            // An unknown server may be GitHub Enterprise, but it is no fault if it is not.
+            // An unknown server is tried as GitHub Enterprise, so a failure there is ignored.
             Err(error) if self.kind.is_some() || self.site.is_none() => return Err(error),
             Ok(None) | Err(_) => return Ok(None),
         };

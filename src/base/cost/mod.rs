@@ -18,7 +18,7 @@ use super::trace::usage::{self, ModelUsage, SIZES, Totals, UNKNOWN_MODEL};
 use super::{document, text};
 use price::Price;
 
-/// The size of a request up to which only a few models have a long-context rate.
+/// The prompt size, in tokens, below which only a few models charge a long-context rate.
 const USUAL_CONTEXT: u64 = 200_000;
 
 /// The shares of a coding agent's tokens that are cache writes and output, in public Claude Code and

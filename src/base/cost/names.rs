@@ -1,4 +1,4 @@
-//! Takes off a model's name what providers and hosts add to it without changing the model.
+//! Normalises a model's name by removing the prefixes and suffixes that providers and hosts add.
 //!
 //! Nothing else is taken off, since `gpt-5-pro` costs twelve times as much as `gpt-5`.
 

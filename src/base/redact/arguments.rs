@@ -9,7 +9,7 @@ use super::shape::is_among;
 use crate::base::text;
 use crate::base::word_set::WordSet;
 
-/// The keys whose value is the name of another field's value.
+/// The keys that label a neighbouring value, as `name` does in `{"name": "PIN", "value": "1"}`.
 static LABEL_KEYS: WordSet = WordSet::new("name key parameterkey label field element selector");
 
 /// Returns, for each item or field of a JSON value in order, the name that shows whether it holds a
@@ -45,7 +45,7 @@ pub fn names_within(name: &str, value: &Value) -> Vec<String> {
 /// Returns the kind of secret that a JSON string or number is when it is assigned to `name`, if it
 /// is a secret. A value that contains a recognizable secret is left to the search of its text.
 pub fn kind_by_name(name: &str, value: &Value) -> Option<&'static str> {
-    // An ordinary key such as `command` tells nothing that the search of the value does not find.
+    // An ordinary key such as `command` is no sign of a secret, and its value is searched anyway.
     let is_one_word = name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
     if is_one_word && !search::has_cue(name) { None } else { kind_when_assigned(name, value) }
 }

@@ -155,7 +155,7 @@ pub fn has_uppercase(value: &str) -> bool {
 /// Returns whether a value looks random, judged by how many pairs of adjacent characters would be
 /// unusual in a word or a number.
 pub fn is_random(value: &str) -> bool {
-    // Without a digit, a value needs nine pairs.
+    // A value with no digit needs at least nine pairs of neighbouring characters to be judged.
     if value.len() < 10 && !has_digit(value) {
         return false;
     }

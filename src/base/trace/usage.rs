@@ -176,8 +176,8 @@ impl Totals {
         self.not_broken_down = with(self.not_broken_down, rest);
     }
 
-    /// Records that a run's total, which has just been combined, is that of a coding agent which
-    /// mostly used `model`.
+    /// Adds a run's `total` to the tokens whose cost is estimated at the price of `model`, or takes
+    /// it away, depending on the function `with`.
     pub fn combine_estimable(&mut self, model: &str, total: u64, with: fn(u64, u64) -> u64) {
         let sum = self.estimable.entry(model.to_owned()).or_default();
         *sum = with(*sum, total.min(MAX_COUNT));

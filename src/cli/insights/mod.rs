@@ -131,7 +131,7 @@ fn remarks(page: &mut Page, found: &Insights, query: &Query) {
     }
 }
 
-/// Names the one command that brings the reader closer to a rule.
+/// Prints the command to run next, which depends on how far penta has been set up.
 fn next_step(page: &mut Page, setup: Setup, query: &Query) {
     let paths = query.paths.iter().map(|path| text::shell_word(&path.to_string_lossy()));
     let import = paths.fold("penta library import".to_owned(), |line, path| line + " " + &path);

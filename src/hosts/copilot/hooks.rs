@@ -20,7 +20,7 @@ use crate::hosts::common::hook::{
 };
 use crate::hosts::common::transcript::content;
 
-/// A hook's JSON. The aliases are the keys at a sub-agent's start, which has only the other form.
+/// A hook's JSON. The aliases are for a sub-agent's start event, whose keys are in camel case.
 #[derive(Deserialize)]
 struct Payload {
     /// The id of the session, or of the sub-agent if the event happens inside one.

@@ -24,9 +24,9 @@ pub const INSTALL: Install = Install {
     notes: &["Copilot CLI runs a project's hooks only in a folder that you have trusted."],
 };
 
-/// Lists the hooks under Claude Code's names for the events, with which a payload names its event.
+/// Lists the hooks under Claude Code's event names, since payloads then say which event they are.
 fn entries(command: &str) -> Vec<(&'static str, Value)> {
-    // Copilot CLI denies a call whose hook fails, so each shell's command exits with 0 without penta.
+    // Copilot CLI denies a call whose hook fails, so both commands exit with 0 if penta is missing.
     let powershell =
         format!("if (Get-Command penta -ErrorAction Ignore) {{ penta hook {NAME} }}; exit 0");
     let within = |seconds: u32| json!({"type": "command", "command": command, "powershell": powershell, "timeoutSec": seconds});

@@ -82,7 +82,7 @@ fn info(id: &str, session: &Row<'_>) -> Result<Value> {
     }))
 }
 
-/// Returns a column of JSON as one line of text.
+/// Reads the JSON text in one column of a row, with its line breaks replaced by spaces.
 fn text(row: &Row<'_>, column: usize) -> Result<String> {
     Ok(String::from_utf8_lossy(row.get_ref(column)?.as_bytes()?).replace('\n', " "))
 }

@@ -15,7 +15,7 @@ use super::common::{Connection, Host};
 use crate::base::trace::AgentId;
 
 const NAME: &str = "opencode";
-/// The folder above OpenCode's own folder of data, which has the host's name.
+/// The folder that holds OpenCode's data folder, `opencode`.
 const DATA_HOME: FolderLocation =
     FolderLocation { variable: "XDG_DATA_HOME", usual: ".local/share" };
 

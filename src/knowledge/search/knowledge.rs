@@ -65,7 +65,7 @@ impl Knowledge<'_> {
     }
 }
 
-/// Brings the index of contexts up to date, however long that takes.
+/// Brings the search index that contexts are built from up to date, however long that takes.
 pub fn finish_index(project: &Project) -> Result<()> {
     Knowledge::with(project, &project.files()?, |_| Ok(()))
 }

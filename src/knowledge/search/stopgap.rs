@@ -1,4 +1,4 @@
-//! Serves a hook while the index of contexts is too far out of date to catch up in time.
+//! Gives a hook its notes when updating the search index would take too long.
 //!
 //! The hook reads the notes that matter most from their files, and leaves a mark. The process in the
 //! background then finishes the index.
@@ -15,8 +15,9 @@ use crate::knowledge::memory::Note;
 use crate::store::cache::texts::Text;
 use crate::store::hook_log::{clear_fault, record_fault};
 
-/// How many notes are read without the index, besides those that are pinned or supersede another.
-/// Most memories are smaller than this, and so lose nothing.
+/// The most notes that a hook reads from their files while the search index is not ready. Notes
+/// that are pinned or supersede another are always read, and do not count. Most projects have fewer
+/// notes than this.
 const MAX_OTHER_NOTES: usize = 300;
 /// How long a hook waits for another process that is using the index. That is enough for many hooks
 /// that start at once, and leaves time to do without the index.

@@ -32,9 +32,9 @@ pub fn loaded_by(files: &Snapshot<'_>, host: &str, agent: &AgentId) -> BTreeSet<
     loaded
 }
 
-/// Chooses the instruction files that together reach the project's hosts, each of them once where
-/// that can be had. `sources` names the hosts that the archived runs came from. A file other than
-/// AGENTS.md is created only if that spares a host which is known to be in use a second copy.
+/// Chooses instruction files so that each of the project's hosts loads one of them, and only one if
+/// possible. `sources` names the hosts that the archived runs came from. A file other than
+/// AGENTS.md is created only if a host that is known to be in use would otherwise get two copies.
 pub fn files_for_everyone<'s>(
     files: &Snapshot<'_>,
     sources: impl Iterator<Item = &'s str>,
@@ -73,8 +73,8 @@ pub fn files_for_everyone<'s>(
     best.unwrap_or_default().into_iter().map(str::to_owned).collect()
 }
 
-/// Tells whether every host that would load a new file at `path` would do so beside the files that
-/// it loads now, and not in their place or as its first.
+/// Tells whether a new file at `path` would only add to the files that hosts load. It must not
+/// replace a file that a host loads now, or be the only file that a host loads.
 pub(super) fn only_adds(files: &Snapshot<'_>, path: &str) -> bool {
     HOSTS.iter().all(|host| {
         let before = at_start(files, &host.instructions, &[]);

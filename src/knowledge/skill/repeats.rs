@@ -26,7 +26,7 @@ pub struct Repeat {
     is_link: bool,
     /// The file in which the copy belongs, or `None` if no host needs the copy.
     belongs_in: Option<&'static str>,
-    /// Which hosts get the rule twice, with the copy's place, and the cure as the hint.
+    /// The warning, which names the hosts and the copy's place. Its hint says how to fix it.
     pub problem: Error,
 }
 
@@ -115,7 +115,8 @@ impl Repeat {
         let (sign, section) = (label(&rule.id), section_of(path));
         let mut edits = vec![Edit::RemovePassage { path: path.clone(), sign, section }];
         if !self.is_link {
-            // A file goes with its last rule. Creating it first lets the edits be replayed afterwards.
+            // A file left empty is deleted. Creating it first lets the edits be applied again
+            // later.
             edits.insert(0, Edit::Create { path: path.clone(), text: String::new() });
             edits.push(Edit::Discard { path: path.clone(), text: String::new() });
         }

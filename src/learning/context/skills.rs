@@ -18,7 +18,8 @@ const PASSAGES: usize = 8;
 /// Why a rule, a note or a passage is left out of a context when the agent has it already.
 const LOADED_BY_HOST: &str = "the host loads its file";
 
-/// The host that an agent runs in, which gives it some rules without its context.
+/// Describes which rules an agent's host delivers by itself, through its instruction files or its
+/// hooks. Those rules are left out of the context that penta builds.
 #[derive(Clone, Copy)]
 pub struct Delivery<'a> {
     /// The host's name, as the table of hosts has it.

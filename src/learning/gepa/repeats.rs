@@ -8,8 +8,9 @@ use crate::store::project::Project;
 use crate::store::review::outcome::{self, Outcome};
 use crate::store::review::{self, Base, Branch, Edits, Key, Proposal};
 
-/// Keeps one review branch that cures all repeats on the default branch, unless a person has turned
-/// that branch down. A branch for other repeats is dropped, since its copies may be needed again.
+/// Keeps one review branch that removes all duplicate rules on the default branch, unless a person
+/// has rejected it. An older branch for other duplicates is dropped, since the copies that it
+/// removes may be needed again.
 pub fn propose_removing_repeats(project: &Project, base: &Base) -> Result<()> {
     let repo = &project.repo;
     let repeats = skill::repeated_rules(project, &base.files(repo)?)?;

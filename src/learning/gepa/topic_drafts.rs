@@ -67,7 +67,7 @@ impl<'a> TopicDrafts<'a> {
 
     /// Drafts a suggestion for each strong topic that is new and can be worded, best first.
     /// `statuses` has the status of each topic's rule, and `with_lesson` the topics that a mined
-    /// lesson speaks for.
+    /// lesson already covers.
     pub fn all(
         &self,
         statuses: &[Option<RuleStatus>],

@@ -23,8 +23,9 @@ const SEEN_FILE: &str = "seen-suggestions.json";
 
 type Seen = BTreeMap<String, String>;
 
-/// Mines the archive if that is due and a place is free, and makes a review branch for each of the
-/// best new suggestions. Returns whether it mined. `before_mining` is called only if it mines.
+/// Mines the archive if that is due and fewer than [`MAX_WAITING_RULES`] rules wait for review, and
+/// makes a review branch for each of the best new suggestions. Returns whether it mined.
+/// `before_mining` is called only if it mines.
 pub fn mine_if_due(project: &Project, base: &Base, before_mining: impl FnOnce()) -> Result<bool> {
     let mut suggestions = Suggestions::open(project)?;
     let seen = remember(project, &suggestions)?;

@@ -27,7 +27,7 @@ pub struct CountedRun {
     pub links: Links,
     pub place: Arc<Place>,
     /// Whether the run was read from its own transcript, its number of steps, and whether it has
-    /// tokens. Of two readings of one run, the greater counts.
+    /// tokens. If a run is read twice, the copy with the greater tuple is kept.
     pub completeness: (bool, usize, bool),
     pub tool_calls: usize,
     /// The run's tokens by the day of their request, which is `None` if it is not known.

@@ -32,9 +32,9 @@ pub struct Reader<'a> {
 /// What is kept of one reading of a run.
 struct Reading {
     id: RunId,
-    /// It is `None` if the run started too early.
+    /// The run's counts, or `None` if the run started before `--since`.
     counted: Option<CountedRun>,
-    /// It is `None` if the run is not searched for topics.
+    /// The run in the form that topics are found in, or `None` if it is not searched for topics.
     past: Option<PastRun>,
 }
 

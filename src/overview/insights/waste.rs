@@ -39,7 +39,7 @@ pub struct Searched {
     pub cost_usd: f64,
 }
 
-/// A topic, with the calls that were spent on it and on no better topic.
+/// A topic with the calls that were spent on it. A call counts for only one topic.
 #[derive(Debug, Serialize)]
 pub struct CostlyTopic {
     #[serde(flatten)]
@@ -122,8 +122,9 @@ fn is_failure(topic: &Topic) -> bool {
     matches!(topic.subject, Subject::Failure(_))
 }
 
-/// Returns the positions of the calls that one occurrence cost. Those of a failure start with it.
-/// Those that found a command out are taken to be the last ones before its first use.
+/// Returns the positions of the calls that one occurrence of a topic wasted. For a failure, they
+/// start at the failed call. For a command that the agent had to search for, they are taken to be
+/// the calls just before its first use.
 fn spent_calls(topic: &Topic, occurrence: &Occurrence) -> Range<usize> {
     match occurrence.moment {
         Moment::Call(at) if is_failure(topic) => at..at + occurrence.wasted_calls,

@@ -21,7 +21,7 @@ const OLDER_ENDS: usize = 2;
 const STEPS_BEFORE: usize = 5;
 /// How many steps a timeline keeps after such a step, to show what was done about it.
 const STEPS_AFTER: usize = 10;
-/// How many bytes of a step's text are searched for its telling line.
+/// How many bytes of a step's text are searched for the one line that the timeline shows.
 const SEARCHED_BYTES: usize = 600;
 
 /// One step of a run's timeline, cut to one line.

@@ -45,7 +45,7 @@ struct Period {
 pub struct TopicRow {
     id: TopicId,
     kind: Kind,
-    /// It is `None` if it would quote a person on a page that is not private.
+    /// The title, or `None` if it would quote a person on a page that is not private.
     title: Option<String>,
     strong: bool,
     stopped: bool,

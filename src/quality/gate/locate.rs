@@ -20,7 +20,7 @@ pub struct Located {
     /// The severity of a finding. A sensitive operation has none.
     severity: Option<Severity>,
     what: String,
-    /// It is `None` if the deliverable is not on this machine, or nothing in it is quoted.
+    /// The place, or `None` if the deliverable is not on this machine or nothing in it is quoted.
     pub place: Option<Place>,
 }
 

@@ -42,7 +42,8 @@ struct Suggestion {
 }
 
 /// Runs the tour in `folder`, which must be new or empty. With no folder, it runs in a temporary
-/// folder that is kept. The commands wrap their output at `columns`, a variable with its value.
+/// folder that is kept. `columns` is the name and value of the environment variable that sets the
+/// width of the commands' output.
 pub fn demo(folder: Option<&Path>, columns: Option<(&'static str, String)>) -> Result<Tour> {
     let shop = Shop::load()?;
     let mut tour = Tour::start(folder)?;

@@ -13,8 +13,9 @@ const REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY");
 pub struct Release(String);
 
 impl Release {
-    /// Chooses the release for workflows that download from `current` so far. A release that a user
-    /// named stays, and one from this program's repository gives way to this program's own.
+    /// Chooses the release that workflows download, given the one that they use now. A URL that the
+    /// user chose is kept. One in penta's own repository is replaced by that of the running
+    /// version.
     pub(super) fn following(current: Option<Self>) -> Option<Self> {
         let downloads = format!("{REPOSITORY}/releases/download/");
         let own = || format!("{downloads}v{}", env!("CARGO_PKG_VERSION")).parse().ok();

@@ -20,8 +20,8 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 
 const WRITE: &str = "update the cache";
 
-/// Loads the reading of the file with each key, with the journal's commit for which it was saved.
-/// A reading that another version of penta saved in another form counts as missing.
+/// Loads the cached import result for each key, with the journal commit that it was saved for. A
+/// result that another version of penta saved in another form counts as missing.
 pub fn load<T: DeserializeOwned>(repo: &Repo, keys: &[i64]) -> Result<Vec<Option<(Oid, T)>>> {
     if keys.is_empty() {
         return Ok(Vec::new());

@@ -26,8 +26,8 @@ pub struct Key {
     change: Option<Change>,
 }
 
-/// The stage change or compaction that a proposal makes. It tells apart the proposals that use one
-/// branch name in turn. Stages are given by name.
+/// What a proposal does to an agent's stage or to a memory. Such proposals reuse one branch name,
+/// so this value tells an earlier proposal from a later one. `to` is a stage's name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Change {

@@ -251,7 +251,8 @@ pub const SHELL_ERROR_WITH_SUBJECT: &str = concat!(
     r"|: ([^:]+): (?:command not found|not found|No such file or directory|Permission denied)$",
 );
 
-/// The start of a message in which a program rejects its own arguments, after the program's name.
+/// The pattern for the text after a program's name when the program rejects its own arguments, such
+/// as ` invalid option` after `grep:`.
 pub const BAD_USAGE: &str = concat!(
     r"^ (?:(?:illegal|invalid|unrecognized|unknown) (?:option|primary|predicate)|regex parse error",
     r"|(?:parse |syntax )?error[: ]|-e expression #|\([0-9]+\) |[0-9]+: \x22|'[^']+' is not a )",

@@ -43,8 +43,9 @@ impl Requests {
         }
     }
 
-    /// Settles whose the calls since the last report are. Returns those that belong to the next
-    /// request, or else gives them to the last one.
+    /// Assigns the tool calls since the last usage report to a request. If the format reports usage
+    /// after the calls, they are returned for the new request. Otherwise the previous request gets
+    /// them, and the returned range is empty.
     fn close_calls(&mut self) -> Range<usize> {
         match self.all.last_mut() {
             last if self.follow_their_calls => {

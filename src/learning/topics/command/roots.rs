@@ -69,8 +69,8 @@ impl Seen {
 }
 
 impl Roots {
-    /// Takes a folder for a root if git was run in it, or if it is what is left of an edited file's
-    /// absolute path without the relative path by which git knew that file.
+    /// Finds the project's root folders. A folder counts if git was run in it. `/a` counts too if
+    /// an agent edited `/a/src/b.rs`, and git knew that file as `src/b.rs`.
     pub fn of(history: &History) -> Self {
         let calls = || history.runs.par_iter().flat_map_iter(|run| &run.calls);
         let seen = calls().fold(Seen::default, Seen::with_call).reduce(Seen::default, Seen::joined);

@@ -53,7 +53,7 @@ pub fn find(history: &History) -> Vec<Topic> {
     let mut weighed: Vec<_> = weighed.collect();
     weighed.sort_by_cached_key(|(group, worth)| {
         let wasted_calls: usize = group.cases.iter().map(|it| it.sequel.wasted_calls).sum();
-        // The bits of positive numbers are in the same order as the numbers.
+        // Floats are not `Ord`, but positive ones sort in the same order as their bits.
         let score = Topic::score(group.conversations(), worth.weight).to_bits();
         Reverse((worth.is_strong, score, wasted_calls))
     });

@@ -1,5 +1,5 @@
-//! Finds the plain texts of which every match of a pattern has one. Searching for those first spares
-//! most lines the pattern itself.
+//! Extracts literals from a regular expression, such that every match contains one of them.
+//! Searching for the literals first avoids running the expression on most lines.
 //!
 //! It reads the syntax that the tables use: classes, groups, repetitions, and escapes of one
 //! character.
@@ -19,8 +19,8 @@ enum Part {
     Other,
 }
 
-/// Lists texts of which every match of a pattern has at least one, apart from letter case. The
-/// empty text is among them if some match needs none.
+/// Lists literals such that every match of a pattern contains at least one, in any letter case. The
+/// list includes the empty string if a match need not contain any literal.
 pub fn of(pattern: &str) -> Vec<String> {
     of_alternatives(&mut pattern.chars().peekable())
 }

@@ -41,8 +41,8 @@ pub enum Status {
     NoResult,
 }
 
-/// A call's [`Action`], to which it dereferences. The fields that are read of every call are at
-/// hand. The rest of a call with named arguments is worked out on first use, as with a `LazyLock`.
+/// A call's [`Action`], to which it dereferences. The fields that every call needs are stored
+/// directly. For a call with named arguments, the rest is worked out on first use.
 #[derive(Debug)]
 pub struct LazyAction {
     pub tool: String,

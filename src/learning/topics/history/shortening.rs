@@ -101,7 +101,7 @@ impl Limits {
         }
     }
 
-    /// Returns the room that a value leaves, or `None` if a part of it may have to be left out.
+    /// Returns how many bytes of `room` remain after a value, or `None` if it may need shortening.
     fn room_after(self, value: &Value, room: usize) -> Option<usize> {
         let room = room.checked_sub(VALUE_SIZE)?;
         let after = |room, value| self.room_after(value, room);

@@ -27,8 +27,8 @@ const SETTINGS: [&str; 5] = ["conf", "cred", "env", "secret", "setting"];
 struct Treatment {
     /// Whether the step holds what a tool other than a shell read or wrote, and no failure is near.
     is_unused: bool,
-    /// Whether the step holds source code, in which no secret's value is looked for once it is
-    /// dropped. Source code is most of a transcript.
+    /// Whether the step holds source code. Code that is dropped is not searched for secrets, since
+    /// it is most of a transcript.
     is_code: bool,
 }
 

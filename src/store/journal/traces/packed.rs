@@ -53,7 +53,7 @@ impl PackedTrace {
 
 /// Compresses a text with gzip. Returns the result, ready to be read, and its size.
 fn compress(mut text: impl BufRead) -> io::Result<(SpooledTempFile, u64)> {
-    // The next level takes nearly twice as long, to make traces a fifth smaller.
+    // The next compression level takes nearly twice as long, and saves only a fifth of the size.
     let mut encoder = GzEncoder::new(SpooledTempFile::new(IN_MEMORY), Compression::fast());
     while let bytes @ [_, ..] = text.fill_buf()? {
         encoder.write_all(bytes)?;
