@@ -15,6 +15,7 @@ static FOLDER: OnceLock<PathBuf> = OnceLock::new();
 /// Makes the rest of this process a dry run, and returns the temporary folder that takes its
 /// writes. Dropping the folder deletes them.
 pub fn begin() -> Result<TempDir> {
+    #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has a mode to set"))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));

@@ -41,7 +41,8 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path)
+    // Windows cannot lock a file that is open only for appending.
+    options.create(true).read(true).append(true).open(path)
 }
 
 fn create_private_folder(folder: &Path) -> io::Result<()> {
@@ -126,7 +127,8 @@ impl<'a> Replacement<'a> {
             if sync {
                 file.as_file().sync_all()?;
             }
-            file.persist(path).map(drop).map_err(io::Error::from)
+            // On Windows, `persist` fails while the old file is open, and `fs::rename` does not.
+            file.persist(path).map(drop).or_else(|failed| fs::rename(failed.file.path(), path))
         };
         finish().could_not(format_args!("write {}", path.display()))
     }

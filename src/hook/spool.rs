@@ -80,7 +80,11 @@ impl Saved {
         }
         let answered = answered.iter().filter(|it| it.is_kept()).cloned();
         self.events.iter_mut().zip(answered).for_each(|(saved, event)| saved.event = event);
-        state::write(&self.path, &self.events)
+        state::write(&self.path, &self.events).or_else(|_| {
+            // Some of Windows' file systems cannot replace a file that is open.
+            drop(self._lock);
+            state::write(&self.path, &self.events)
+        })
     }
 }
 

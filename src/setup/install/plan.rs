@@ -137,7 +137,10 @@ impl Plan {
     }
 
     fn shorten(&self, path: &Path) -> PathBuf {
-        path.strip_prefix(&self.root).unwrap_or(path).to_owned()
+        match path.strip_prefix(&self.root) {
+            Ok(inside) if cfg!(windows) => inside.to_string_lossy().replace('\\', "/").into(),
+            inside => inside.unwrap_or(path).to_owned(),
+        }
     }
 }
 

@@ -28,7 +28,9 @@ impl Output {
         if cfg!(windows) {
             let temporary = regex::Regex::new(r"[A-Z]:([\\/]\S*\.tmp\w{6}\S*)").unwrap();
             let with_slashes = |path: &regex::Captures<'_>| path[1].replace('\\', "/");
-            printed = temporary.replace_all(&printed, with_slashes).into_owned();
+            printed = temporary
+                .replace_all(&printed, with_slashes)
+                .replace("Usage: penta.exe", "Usage: penta");
         }
         let mut settings = insta::Settings::clone_current();
         settings.set_snapshot_path("../../snapshots");
