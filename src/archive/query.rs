@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::recent::newest_first;
 use super::repeats::{Repeat, repeated_errors};
 use crate::base::cost::{Cost, Spending};
 use crate::base::trace::usage::ModelUsage;
@@ -71,7 +72,8 @@ pub struct ModelTokens {
 }
 
 pub fn list(project: &Project, filter: &Filter) -> Result<Vec<Row>> {
-    Ok(Cache::open(project)?.runs(filter)?.into_iter().map(|run| row(project, run)).collect())
+    let runs = newest_first(project, &Cache::open(project)?, filter)?;
+    Ok(runs.into_iter().map(|run| row(project, run)).collect())
 }
 
 pub fn show(project: &Project, id: &str) -> Result<Shown> {

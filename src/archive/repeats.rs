@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::recent::newest_first;
 use crate::base::Result;
 use crate::base::trace::{AgentId, RunId, calls, signature};
 use crate::store::cache::{Cache, Filter, Tenants};
@@ -42,7 +43,8 @@ pub struct FailedCall {
     pub line: String,
 }
 
-/// Lists the first few of [`all_repeated_errors`], which are kept until the runs change.
+/// Lists the first few tool errors of [`all_repeated_errors`]. The list is cached until the
+/// archived runs change.
 pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> {
     let key = cache.key("repeated errors", &project.tenant)?;
     if let Some(repeats) = cache.kept(&key)? {
@@ -67,11 +69,12 @@ pub fn all_repeated_errors(
 
 /// Finds the repeated errors, and tells whether every run could be read.
 fn find(project: &Project, cache: &Cache) -> Result<(Vec<RepeatedError>, bool)> {
-    let runs = cache.runs(&Filter {
+    let filter = Filter {
         tenants: Tenants::listed_for(project),
         limit: Some(RECENT_RUNS),
         ..Filter::default()
-    })?;
+    };
+    let runs = newest_first(project, cache, &filter)?;
     let mut seen: BTreeMap<String, Vec<FailedCall>> = BTreeMap::new();
     let mut is_complete = true;
     for run in runs.iter().filter(|it| it.record.tool_errors > 0 || it.record.hidden_failures > 0) {

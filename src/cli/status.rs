@@ -5,6 +5,7 @@ use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
 use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
+use crate::hosts;
 use crate::overview::status::{Agents, Host, Status, status};
 
 /// How many of the things that wait for a person `penta status` prints before it only counts the
@@ -29,15 +30,20 @@ impl Args {
 }
 
 fn render(page: &mut Page, status: &Status) {
-    let pending = status.pending_suggestions.map(|it| text::count(it, "pending suggestion"));
     for (name, value) in [
         ("Runs", runs(status)),
         ("Agents", status.agents.as_ref().map(agents)),
         ("Memory", status.notes.map(|it| text::count(it, "note"))),
         ("Wiki", status.wiki_pages.map(|it| text::count(it, "page"))),
-        ("Lessons", pending),
+        ("Lessons", lessons(status)),
     ] {
         page.field(name, value.as_deref().unwrap_or("off"));
+    }
+    if !status.open_topics.is_empty() {
+        page.field(
+            "Topics",
+            format_args!("{} without a rule", text::number(status.open_topics.len())),
+        );
     }
     if status.waiting.is_empty() {
         page.field("Waiting", "none");
@@ -100,7 +106,22 @@ fn runs(status: &Status) -> Option<String> {
 fn agents(agents: &Agents) -> String {
     let stages = agents.stages.iter().rev().filter(|(_, count)| **count > 0);
     let stages: Vec<_> = stages.map(|(stage, n)| format!("{} {stage}", text::number(*n))).collect();
-    or_none(stages.join(", "))
+    let mut description = or_none(stages.join(", "));
+    let built_in = agents.due.iter().filter(|it| hosts::is_built_in_agent(it)).count();
+    if built_in > 0 {
+        let built_in = text::count(built_in, "built-in agent");
+        description += &format!("\n{built_in} could be promoted, if you ask for it");
+    }
+    description
+}
+
+/// Counts the pending suggestions and the adopted rules, or returns `None` if their module is off.
+fn lessons(status: &Status) -> Option<String> {
+    let pending = text::count(status.pending_suggestions?, "pending suggestion");
+    Some(match status.adopted_rules? {
+        0 => pending,
+        adopted => format!("{pending}, {}", text::count(adopted, "adopted rule")),
+    })
 }
 
 fn host(it: &Host) -> String {

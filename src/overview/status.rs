@@ -14,7 +14,8 @@ use crate::automation::watch::{self, LastTick};
 use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::knowledge::memory::{self, NoteStatus, NoteStatuses, Stage};
-use crate::knowledge::wiki;
+use crate::knowledge::{skill, wiki};
+use crate::learning::gepa;
 use crate::setup::init::NextStep;
 use crate::setup::install::Installer;
 use crate::store::cache::{Cache, Tally};
@@ -36,6 +37,10 @@ pub struct Status {
     pub notes: Option<usize>,
     pub wiki_pages: Option<usize>,
     pub pending_suggestions: Option<usize>,
+    pub adopted_rules: Option<usize>,
+    /// The ids of the topics from the last search of the runs that are worth acting on and have no
+    /// rule yet, best first.
+    pub open_topics: Vec<String>,
     /// Everything that needs a person, the most pressing first.
     pub waiting: Vec<waiting::Item>,
     /// The ids of the gates that wait for a person.
@@ -99,6 +104,14 @@ pub fn status(project: &Project, since: Option<Timestamp>) -> Result<Status> {
             .config
             .is_on(Module::Gepa)
             .then_some(sources.suggestions.len()),
+        adopted_rules: if_on(project, Module::Gepa, || {
+            Ok(project.or_warn(skill::adopted_rules(project, &files)).map_or(0, |it| it.len()))
+        })?,
+        // Topics may rest on other tenants' runs.
+        open_topics: (project.config.is_on(Module::Gepa) && project.tenant.is_none())
+            .then(|| project.or_warn(gepa::open_topics(project)))
+            .flatten()
+            .unwrap_or_default(),
         waiting: sources.items(),
         held_gates: sources.held_gates.iter().map(|gate| gate.id.clone()).collect(),
         waiting_tasks: sources.held_tasks().map(|task| task.id.clone()).collect(),
@@ -184,8 +197,9 @@ impl Status {
             (waits(Kind::Task), "See why tasks are stuck", list_tasks.as_str()),
             (has_decided_tasks, "Finish the tasks that were decided on", work_on_tasks.as_str()),
             (waits(Kind::Review), "See the review branches", "penta review list"),
-            (waits(Kind::Promotion), "Propose the promotions", "penta cluster promote --due"),
             (waits(Kind::Suggestion), "See the suggestions", "penta gepa pending"),
+            (!self.open_topics.is_empty(), "See what keeps coming up", "penta gepa candidates"),
+            (waits(Kind::Promotion), "Propose the promotions", "penta cluster promote --due"),
             (waits(Kind::Finding), "See what the watcher has found", "penta watch findings"),
             (has_unsynced, "Share the new runs", "penta sync"),
         ];

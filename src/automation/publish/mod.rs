@@ -9,7 +9,7 @@ mod site;
 use serde::Serialize;
 
 use crate::archive::{self, Direction, Synced};
-use crate::base::git::Remote;
+use crate::base::git::{Merge, Remote};
 use crate::base::{Error, Result};
 use crate::learning::{cluster, gepa};
 use crate::store::project::Project;
@@ -53,7 +53,7 @@ pub struct Published {
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Opened,
-    /// The branch has a pull request already.
+    /// The review branch has a pull request already.
     Open,
     /// The branch is on the remote, and a person has to open the pull request.
     Link,
@@ -71,9 +71,11 @@ struct Publisher<'a> {
     base: Base,
     forge: Forge,
     again: bool,
-    /// Whether the user named the branches, which pushes even a branch that the remote has deleted.
+    /// Whether the user named the review branches to push. A named branch is pushed even if it was
+    /// deleted on the remote.
     are_named: bool,
-    /// Whether a rejection may be written into the work tree, which background work never does.
+    /// Whether files in the work tree may be changed to record that a pull request was rejected.
+    /// Background work never changes them.
     may_write_files: bool,
 }
 
@@ -95,6 +97,7 @@ pub fn push(
         return Ok(Publication { synced, branches: Vec::new() });
     }
     let base = Base::fetched_from(project, &remote)?;
+    let chosen = with_conflicts_rebuilt(project, &base, chosen)?;
     let publisher = Publisher {
         again: options.again,
         are_named: !options.branches.is_empty(),
@@ -107,6 +110,30 @@ pub fn push(
         archive::sync(project, Some(&publisher.remote.name), direction)?;
     }
     Ok(Publication { synced, branches })
+}
+
+/// Rebuilds the review branches that now conflict with the default branch but whose edits penta can
+/// still apply, as after another rule was merged into the same file. A branch that is only behind
+/// is left as it is, since a new commit would restart its review.
+fn with_conflicts_rebuilt(
+    project: &Project,
+    base: &Base,
+    branches: Vec<Branch>,
+) -> Result<Vec<Branch>> {
+    let repo = &project.repo;
+    let mut current = Vec::new();
+    for branch in branches {
+        if branch.summary(repo, base)?.state == State::Behind
+            && !matches!(repo.merge(base.tip, branch.tip.id)?, Merge::Clean(_))
+            && repo.checkout_of(&branch.full_name())?.is_none()
+        {
+            review::rebuild(repo, base, &branch)?;
+            current.extend(Branch::named(repo, &branch.name)?);
+        } else {
+            current.push(branch);
+        }
+    }
+    Ok(current)
 }
 
 /// Pushes review branches and opens their pull requests, for a caller that has just synced the
@@ -298,8 +325,9 @@ impl<'a> Publisher<'a> {
         Ok(fetched.into_iter().find(|theirs| theirs.name == ours.name))
     }
 
-    /// Tells whether the remote's version of a branch may be overwritten: only if the local branch
-    /// was built from it or promotes the agent further, or if its proposal has landed or been closed.
+    /// Tells whether a push may overwrite the remote's version of a review branch. It may if the
+    /// local branch was built from that version or promotes the same agent further, or if the
+    /// remote's version has been merged or its pull request closed.
     fn may_replace(&self, theirs: &Branch, ours: &Branch, pulls: &[PullRequest]) -> Result<bool> {
         let (repo, base) = (&self.project.repo, &self.base);
         let summary = theirs.summary(repo, base)?;

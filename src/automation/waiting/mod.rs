@@ -14,7 +14,7 @@ pub use sources::{Finding, Sources, open_reviews, warn_left_out};
 
 use crate::automation::task::{self, Task};
 use crate::base::text;
-use crate::learning::cluster::Agent;
+use crate::learning::cluster::{self, Agent};
 use crate::learning::gepa::{HarmfulRule, SuggestionFile};
 use crate::quality::gate;
 use crate::store::config::Severity;
@@ -26,14 +26,18 @@ impl Sources<'_> {
     pub fn items(&self) -> Vec<Item> {
         let (urgent_findings, other_findings): (Vec<_>, Vec<_>) =
             self.findings.iter().partition(|finding| finding.severity == Severity::High);
+        let (promotions, other_reviews): (Vec<_>, Vec<_>) =
+            self.reviews.iter().partition(|review| cluster::earned_stage(&review.key).is_some());
+        let offered = self.due_for_promotion().filter(|agent| agent.is_offered_promotion());
         let mut items = Vec::new();
         items.extend(self.held_gates.iter().filter_map(|gate| self.gate_item(gate)));
         items.extend(urgent_findings.into_iter().filter_map(|it| self.finding_item(it)));
         items.extend(self.harmful_rules.iter().filter_map(|rule| self.harm_item(rule)));
         items.extend(self.task_items());
-        items.extend(self.reviews.iter().map(|review| self.review_item(review)));
-        items.extend(self.due_for_promotion().map(promotion_item));
+        items.extend(other_reviews.into_iter().map(|review| self.review_item(review)));
         items.extend(self.suggestions.iter().filter_map(|filed| self.suggestion_item(filed)));
+        items.extend(promotions.into_iter().map(|review| self.review_item(review)));
+        items.extend(offered.map(promotion_item));
         items.extend(other_findings.into_iter().filter_map(|it| self.finding_item(it)));
         items.into_iter().map(|item| item.cleaned(self.project)).collect()
     }
@@ -114,8 +118,8 @@ impl Sources<'_> {
         }
     }
 
-    /// Makes the item for a pending suggestion, unless it is listed as a review branch, or retires
-    /// a rule that is listed as harmful.
+    /// Makes the waiting-list item for a pending suggestion. Returns `None` if the list already has
+    /// the suggestion's review branch, or the harmful rule that the suggestion would remove.
     fn suggestion_item(&self, filed: &SuggestionFile) -> Option<Item> {
         let suggestion = &filed.suggestion;
         let retires = |harm: &HarmfulRule| suggestion.retires.as_ref() == Some(&harm.rule.id);

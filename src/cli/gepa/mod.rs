@@ -28,6 +28,7 @@ use crate::learning::gepa::{self, Funnel, LeftOut, SuggestionFile};
   penta gepa apply 3f9a1c")]
 pub enum Command {
     Run(run::Args),
+    #[command(alias = "topics")]
     Candidates(candidates::Args),
     Suggest(suggest::Args),
     #[command(alias = "list")]

@@ -1,6 +1,6 @@
 //! Defines the arguments and the output of `penta review accept`.
 
-use crate::base::Result;
+use crate::base::{Result, text};
 use crate::cli::page::DIM;
 use crate::cli::{Exit, Invocation};
 use crate::learning::cluster;
@@ -21,6 +21,7 @@ impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let project = invocation.project()?;
         let accepted = review::accept(project, &self.branch, cluster::refuse_unearned)?;
+        let remote = project.repo.remote(None).ok().flatten();
         invocation.show(&accepted, |page, accepted| {
             let base = &accepted.base;
             let commit = accepted.commit.short();
@@ -43,6 +44,14 @@ impl Args {
             if accepted.unpushed {
                 page.line(format_args!("It is only in this clone until you push {base}."));
                 page.styled(DIM, "If that takes only pull requests, set `review.protected`.");
+                if let Some(remote) = &remote {
+                    let remote = text::shell_word(&remote.name);
+                    let refspec = format!("{commit}:refs/heads/{}", accepted.branch);
+                    page.next(
+                        "To push this change for a pull request",
+                        format_args!("git push {remote} {}", text::shell_word(&refspec)),
+                    );
+                }
             }
         })
     }

@@ -23,7 +23,14 @@ const USER_FOLDER: FolderLocation =
 pub static HOST: Host = Host {
     name: NAME,
     title: TITLE,
-    built_in_agents: &["general-purpose", "Explore", "Plan", "claude-code-guide"],
+    built_in_agents: &[
+        "general-purpose",
+        "Explore",
+        "Plan",
+        "Bash",
+        "claude-code-guide",
+        "statusline-setup",
+    ],
     history: &history::ClaudeCodeHistory,
     agent_files: AgentFiles {
         loaded: &[

@@ -8,6 +8,7 @@ use crate::base::Result;
 use crate::base::files::Lock;
 use crate::base::git::Repo;
 use crate::base::trace::AgentId;
+use crate::hosts;
 use crate::knowledge::memory::Stage;
 use crate::store::hook_log::state;
 use crate::store::project::Project;
@@ -26,7 +27,9 @@ pub fn offer_promotions(project: &Project) -> Result<()> {
     let files = base.as_ref().map_or_else(|| project.files(), |base| base.files(repo))?;
     let mut due = Vec::new();
     for agent in list_in(project, &files)?.into_iter().filter(|agent| agent.due) {
-        let is_new = offered.get(&agent.id) != Some(&agent.earned) && !was_dropped(repo, &agent)?;
+        let is_new = agent.is_offered_promotion()
+            && offered.get(&agent.id) != Some(&agent.earned)
+            && !was_dropped(repo, &agent)?;
         if is_new || base.as_ref().map_or(Ok(false), |base| is_outdated(repo, base, &agent))? {
             due.push(agent);
         }
@@ -68,6 +71,12 @@ pub fn earned_stage(key: &Key) -> Option<Stage> {
 }
 
 impl Agent {
+    /// Tells whether penta brings up the agent's promotion without being asked. It does not for a
+    /// host's built-in agent, whose record mixes unrelated work.
+    pub fn is_offered_promotion(&self) -> bool {
+        self.due && !hosts::is_built_in_agent(&self.id)
+    }
+
     /// Returns the key of the proposal that promotes the agent to the stage that it has earned.
     pub fn earned_promotion(&self) -> Key {
         Key::stage(&self.id, Change::Promote { to: self.earned.to_string() })

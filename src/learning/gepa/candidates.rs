@@ -1,4 +1,4 @@
-//! Reports a project's topics, and what mining would suggest. It writes nothing.
+//! Reports a project's topics, and what mining would suggest. It writes no suggestion.
 
 use std::collections::BTreeMap;
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::patterns::Lesson;
+use super::patterns::{Advice, Lesson};
 use super::wording::quote;
 use crate::archive;
 use crate::base::trace::signature::{self, MASK};
@@ -25,10 +25,11 @@ pub fn find(
     lessons: &[&Lesson],
 ) -> BTreeMap<SuggestionId, Trigger> {
     let recoveries = lessons.iter().filter(|it| it.kind == Kind::Recovery);
-    let candidates =
-        Vec::from_iter(recoveries.filter_map(|it| {
-            Some((*it, Trigger::on_error(shared_literal(&it.evidence)?.to_owned())))
-        }));
+    // A lesson's more exact trigger comes first, and is chosen if both pass.
+    let candidates = Vec::from_iter(recoveries.flat_map(|&lesson| {
+        let literals = error_with_name(lesson).into_iter().chain(shared_literal(&lesson.evidence));
+        literals.map(move |it| (lesson, Trigger::on_error(it.to_owned())))
+    }));
     if candidates.is_empty() {
         return BTreeMap::new();
     }
@@ -53,10 +54,21 @@ pub fn find(
         let misses_none = own.all(|(_, it)| it[at].is_some());
         if misses_none && on_topic > 0 && 10 * on_topic >= ON_TOPIC_IN_TEN * fired {
             let replay = Some(Replay { runs: by_run.len(), fired, on_topic });
-            passed.insert(lesson.id.clone(), Trigger { replay, ..trigger.clone() });
+            passed.entry(lesson.id.clone()).or_insert(Trigger { replay, ..trigger.clone() });
         }
     }
     passed
+}
+
+/// Returns a lesson's error as it was printed, if it always had the same quoted name, such as a
+/// module's. Without that name the trigger would fire for others, which need another fix.
+fn error_with_name(lesson: &Lesson) -> Option<&str> {
+    let Advice::Recover { errors, .. } = &lesson.advice else { return None };
+    let [printed] = errors.as_slice() else { return None };
+    let has_name =
+        lesson.evidence.error.split(MASK).skip(1).any(|after| after.starts_with(['\'', '"', '`']));
+    let is_literal = !printed.contains(MASK) && !printed.contains("[redacted");
+    (has_name && is_literal && printed.len() >= MIN_TRIGGER).then_some(printed.as_str())
 }
 
 /// Finds the longest stretch without a masked part that all of a lesson's errors have.

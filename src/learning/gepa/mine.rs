@@ -1,6 +1,6 @@
 //! Runs mining from the journal's records to the drafts of new suggestions.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::budget::Budget;
 use super::draft::Draft;
@@ -12,7 +12,7 @@ use super::patterns::{self, Advice, Findings, LeftOut, Lesson, Remedy};
 use super::suggestions::Suggestions;
 use super::topic_drafts::{Effort, TopicDrafts};
 use super::topic_rules::{RuleStatus, TopicRules};
-use super::{lesson_triggers, wording};
+use super::{lesson_triggers, open_topics, wording};
 use crate::base::trace::{RunId, action};
 use crate::base::{Result, safeguard};
 use crate::hosts;
@@ -79,14 +79,16 @@ pub(super) fn mine(
     impacts.extend(adopted.of_topics(&topics));
     let mut budget =
         Budget::new(&project.config, suggestions.reviewed_files(), &known.on_file, &impacts);
-    let (mut drafts, mut with_lesson) = (Vec::<Draft>::new(), BTreeSet::new());
+    let (mut drafts, mut lessons_by_topic) = (Vec::<Draft>::new(), BTreeMap::<_, Vec<_>>::new());
     let mut new = Vec::<(&Lesson, Suggestion)>::new();
     for lesson in &lessons {
         let agents = Vec::from_iter(lesson.audience.agents.clone());
         let rule = wording::rule(&lesson.advice, settings.language);
         let target = skills.target(lesson.audience.kind(), &agents)?;
         let its_topics = topic_drafts.about(lesson);
-        with_lesson.extend(its_topics.iter().map(|it| &it.id));
+        for &topic in &its_topics {
+            lessons_by_topic.entry(&topic.id).or_default().push(lesson.id.clone());
+        }
         if known.includes(lesson, &rule, &target)
             || its_topics.iter().any(|it| topic_drafts.has_suggestion(it))
             || new.iter().any(|(it, _)| it.id == lesson.id)
@@ -112,6 +114,8 @@ pub(super) fn mine(
     }
     let effort = Effort { to_write: effort.to_write.saturating_sub(drafts.len()), ..effort };
     let statuses: Vec<_> = topics.all.iter().map(|topic| rules.status(topic)).collect();
+    open_topics::save(project, &topics.all, &statuses, &lessons_by_topic);
+    let with_lesson = lessons_by_topic.into_keys().collect();
     let (of_topics, counts) = topic_drafts.all(&statuses, &with_lesson, &mut budget, effort);
     drafts.extend(of_topics);
     funnel.strong_topics = counts;

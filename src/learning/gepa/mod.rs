@@ -20,6 +20,7 @@ mod material;
 mod mine;
 mod news;
 mod on_branch;
+mod open_topics;
 mod patterns;
 mod period;
 mod polish;
@@ -50,6 +51,7 @@ pub use impact::{
     harmful_rules, impact_since,
 };
 pub use news::{News, news};
+pub use open_topics::open_topics;
 pub use patterns::{LeftOut, Requirement};
 pub use period::stats_since;
 pub use refined::{Refined, suggest_refinements};

@@ -44,7 +44,14 @@ pub fn show(project: &Project, id: &str, since: Option<Timestamp>) -> Result<Sho
     }
     let topics = Topics::of(project, &material::select(project)?.1)?;
     let lists = "penta gepa candidates";
-    let topic = by_prefix(&topics.all, |it| it.id.as_str(), id, "suggestion or topic", lists)?;
+    let topic = by_prefix(&topics.all, |it| it.id.as_str(), id, "suggestion or topic", lists).map_err(|error| {
+        if topics.all.iter().any(|it| it.id.as_str().starts_with(id)) {
+            return error;
+        }
+        error.hint(format!(
+            "`{lists}` shows what there is; an instruction is a topic only in a clone that has the prompts"
+        ))
+    })?;
     let recent = period::topic(topic, &topics.history, since).ok_or_else(|| {
         Error::new(format!("the topic {} has not come up since then", topic.id))
             .hint("give an earlier --since, or leave it out")

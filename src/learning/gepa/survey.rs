@@ -1,5 +1,5 @@
 //! Finds, for the watcher, the lessons and recurring errors that nobody has dealt with. It writes
-//! nothing.
+//! no suggestion.
 
 use std::collections::{BTreeMap, BTreeSet};
 

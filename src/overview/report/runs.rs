@@ -12,24 +12,24 @@ use super::links::{MAX_QUOTE, Targets};
 use super::section::Bounded;
 use super::timeline::{self, TimelineEntry};
 use crate::archive::{self, RECENT_RUNS, Row};
+use crate::base::text;
 use crate::base::trace::{self, RunId, Step};
-use crate::base::{Result, text};
 use crate::learning::topics::history;
 use crate::store::cache::Tenants;
-use crate::store::journal::{Journal, RunRecord, RunState};
+use crate::store::journal::{RunRecord, RunState};
 use crate::store::project::Project;
 
-/// How many of the newest runs have a timeline, whether or not a link leads to them.
+/// How many of the newest runs get a timeline on the review desk, even if no topic, error or rule
+/// links to them.
 const RECENT_TIMELINES: usize = 300;
-/// How many of the journal's newest commits are searched for the runs that have no date.
-const COMMITS_SEARCHED: usize = 2000;
 
 /// The runs on the review desk.
 #[derive(Serialize)]
 pub struct Runs {
     #[serde(flatten)]
     pub listed: Bounded<Run>,
-    /// The runs that are too old for the list, and that a link leads to.
+    /// The runs that are too old for the review desk's list of runs, but that a topic, an error or
+    /// a rule links to.
     linked: Vec<Run>,
 }
 
@@ -37,19 +37,22 @@ pub struct Runs {
 pub struct Run {
     #[serde(flatten)]
     row: Row,
-    /// When the run was last archived, if it has no date of its own.
+    /// When the run was archived, if it has no date of its own.
     archived: Option<Timestamp>,
     cost: String,
     pub timeline: Option<Vec<TimelineEntry>>,
 }
 
-/// Prepares those of `all` runs that the current tenant may see.
+/// Prepares the review desk's section of runs, from those of `all` runs that the current tenant may
+/// see.
 pub fn list(project: &Project, all: &[RunState], targets: &Targets, audience: Audience) -> Runs {
     let tenants = Tenants::listed_for(project);
     let mut runs: Vec<_> =
         all.iter().filter(|it| tenants.admits(it.record.user.as_deref())).collect();
     let total = runs.len();
-    let archived = project.or_warn(when_undated_were_archived(project, &runs)).unwrap_or_default();
+    let undated = runs.iter().filter(|it| it.record.started.is_none()).map(|it| &it.record.id);
+    let archived = archive::when_archived(project, undated.collect(), RECENT_RUNS, None);
+    let archived: HashMap<_, _> = project.or_warn(archived).into_iter().flatten().collect();
     runs.sort_by_key(|it| {
         Reverse(it.record.started.or_else(|| archived.get(&it.record.id).copied()))
     });
@@ -90,32 +93,10 @@ pub fn list(project: &Project, all: &[RunState], targets: &Targets, audience: Au
     }
 }
 
-/// Shortens a step as the search for topics does, so that both see the same text, but keeps answers.
+/// Shortens a run's step as the search for topics does, so that the review desk and that search see
+/// the same text. The run's final answer is left whole.
 fn shorten(step: &mut Step) {
     if !matches!(step, Step::FinalAnswer { .. }) {
         history::shorten(step);
     }
-}
-
-/// Finds when the runs that have no date last changed in this clone's journal. It stops once it has
-/// found enough of them to fill the list.
-fn when_undated_were_archived(
-    project: &Project,
-    runs: &[&RunState],
-) -> Result<HashMap<RunId, Timestamp>> {
-    let records = runs.iter().map(|it| &it.record);
-    let undated: HashSet<_> = records.filter(|it| it.started.is_none()).map(|it| &it.id).collect();
-    let mut archived = HashMap::new();
-    let mut journal = Journal::open(&project.repo)?;
-    for _ in 0..COMMITS_SEARCHED {
-        let has_enough = archived.len() >= undated.len().min(RECENT_RUNS);
-        let Some(tip) = journal.tip.filter(|_| !has_enough) else { break };
-        let commit = project.repo.commit(tip)?;
-        let earlier = Journal::at(&project.repo, commit.parents.first().copied())?;
-        for id in journal.runs_not_in(&earlier)?.into_iter().filter(|id| undated.contains(id)) {
-            archived.entry(id).or_insert(commit.time);
-        }
-        journal = earlier;
-    }
-    Ok(archived)
 }

@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use rusqlite::{Connection, named_params};
+use serde::de::DeserializeOwned;
 
 use database::{Database, json_rows};
 pub use days::Day;
@@ -54,7 +55,8 @@ pub struct Filter {
     pub limit: Option<usize>,
 }
 
-/// The tenants whose runs a query may see.
+/// The tenants whose runs a query may see. A tenant is one user of a project that several users
+/// share.
 #[derive(Debug, Clone, Default)]
 pub enum Tenants {
     #[default]
@@ -76,12 +78,14 @@ impl<'p> Cache<'p> {
     }
 
     /// Narrows the lists and totals to the runs that started at or after a time, if one is given.
-    /// Totals then cost a read of those runs. Stages must never be judged by a narrowed index.
+    /// Totals then cost a read of those runs. An agent's stage must never be decided from such a
+    /// narrowed index.
     pub fn since(self, since: Option<Timestamp>) -> Self {
         Self { since, ..self }
     }
 
-    /// Deletes the index file, which the next query builds again, and what is kept about imports.
+    /// Deletes the SQLite index of runs, which the next query builds again, and the cached results
+    /// of earlier imports.
     pub fn discard(repo: &Repo) -> Result<()> {
         imports::file(repo).discard()?;
         file(repo).discard()
@@ -122,12 +126,36 @@ impl<'p> Cache<'p> {
         self.query(|db| days::read(db, tenants, self.since))
     }
 
-    /// Lists the runs that match a filter, newest first.
+    /// Lists the runs that match a filter, newest first. Those without a date come last, so that
+    /// the order is the same in every clone.
     pub fn runs(&self, filter: &Filter) -> Result<Vec<RunState>> {
+        self.select("state", "TRUE", filter)
+    }
+
+    /// Lists the ids of all runs that match a filter and have no date, whatever its limit is.
+    pub fn undated(&self, filter: &Filter) -> Result<Vec<RunId>> {
+        self.select("json_quote(id)", "started IS NULL", &Filter { limit: None, ..filter.clone() })
+    }
+
+    /// Returns the runs that have the given ids, in no particular order.
+    pub fn runs_by_id(&self, ids: &[&RunId]) -> Result<Vec<RunState>> {
+        let sql = "SELECT state FROM runs WHERE id IN (SELECT value FROM json_each(?1))";
+        let ids = database::json(&ids)?;
+        self.query(|db| json_rows(db, sql, [&ids]))
+    }
+
+    /// Reads one JSON `column` of the runs that meet an SQL `condition` and match a filter.
+    fn select<T: DeserializeOwned>(
+        &self,
+        column: &str,
+        condition: &str,
+        filter: &Filter,
+    ) -> Result<Vec<T>> {
         // The agent's condition is chosen here and not in SQL, so that SQLite can use its index.
         let of_agent = if filter.agent.is_some() { "agent = :agent" } else { ":agent IS NULL" };
         let sql = format!(
-            "SELECT state FROM runs WHERE {of_agent} AND (:outcome IS NULL OR outcome = :outcome)
+            "SELECT {column} FROM runs WHERE {condition} AND {of_agent}
+            AND (:outcome IS NULL OR outcome = :outcome)
             AND (:since IS NULL OR started >= :since) AND (:until IS NULL OR started < :until)
             AND (:all OR (:shared AND tenant IS NULL) OR tenant = :tenant)
             ORDER BY started DESC, id LIMIT :limit"

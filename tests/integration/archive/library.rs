@@ -179,3 +179,21 @@ fn a_forgotten_run_is_hidden_for_good_and_can_still_be_purged() {
         );
     }
 }
+
+#[test]
+fn a_run_without_a_date_counts_from_when_it_was_archived() {
+    let repo = Sandbox::new();
+    let dated =
+        |id: String, started| json!({"type": "run", "id": id, "agent": "a", "started": started});
+    let old = (0..1000).map(|n| dated(format!("old {n}"), "2020-01-01T00:00:00Z"));
+    let answered = |run| [run, json!({"type": "final_answer", "text": "Done."})];
+    let future = dated("future".into(), "2999-01-01T00:00:00Z");
+    repo.import(runs::lines(old.chain([future]).flat_map(answered)));
+    for task in ["first", "second"] {
+        repo.import(runs::run("a", task, "failure", &["make => error: the disk is full"]));
+    }
+    repo.penta(&["library", "mark", "first", "success"]).ok();
+    let listed = repo.json(&["library", "list", "--limit", "3"]);
+    assert_eq!(column(&listed, "source_id"), ["future", "second", "first"]);
+    assert_eq!(repo.json(&["library", "stats"])["repeated_errors"][0]["runs"], 2);
+}

@@ -339,3 +339,35 @@ fn the_link_follows_an_ssh_alias_and_is_left_out_for_an_unknown_forge() {
     clone.git(&["config", "penta.forge", "forgejo"]);
     assert_eq!(link_at("git.invalid"), "https://git.invalid/team/app/compare/main...penta/stage/a");
 }
+
+#[test]
+fn a_push_rebuilds_a_rule_that_conflicts_with_a_merged_one_and_no_other_branch() {
+    let [one, ..] = team();
+    let (one, ids) = with_suggestions(one);
+    one.penta(&["gepa", "apply", &ids[0]]).ok();
+    one.penta(&["gepa", "apply", &ids[1]]).ok();
+    one.penta(&["cluster", "promote", "builder"]).ok();
+    push(&one);
+    let [first, second] = [0, 1].map(|n| format!("penta/gepa/{}", ids[n]));
+    assert!(merge(&one, &first, "squash") && !merge(&one, &second, "merge"));
+
+    let published = review_push(&one, &["--json"]).ok().json();
+    let was_pushed = |branch| sandbox::row(&published, "branch", branch)["pushed"].clone();
+    assert_eq!([was_pushed(&second), was_pushed("penta/stage/builder")], [true, false]);
+    assert!(merge(&one, &second, "merge"));
+}
+
+#[test]
+fn a_change_that_was_accepted_here_can_still_go_through_a_pull_request() {
+    let [one, ..] = team();
+    one.import(runs::successes("a", 0..3));
+    one.penta(&["cluster", "promote", "a"]).ok();
+    let accepted = one.penta(&["review", "accept", "stage/a"]).ok().stdout;
+    let (_, command) = accepted.split_once("pull request: git ").unwrap();
+    one.git(&Vec::from_iter(command.split_whitespace().map(|word| word.trim_matches('\''))));
+    assert!(
+        one.at("../remote")
+            .git(&["show", "penta/stage/a:.memory/agents/a.md"])
+            .contains("candidate")
+    );
+}

@@ -216,3 +216,12 @@ fn a_teammate_is_given_and_archived_under_its_type_and_not_its_nickname() {
     host.fire("SubagentStop", json!({"agent_id": "ascout-1f", "agent_type": "scout"}));
     assert_eq!(repo.archived(), ["reader success 2/1"]);
 }
+
+#[test]
+fn hooks_propose_no_promotion_for_a_built_in_agent() {
+    let repo = with_notes_and_rules();
+    repo.import(runs::successes("reader", 0..3) + &runs::successes("Explore", 3..6));
+    ClaudeSession { repo: &repo, session: "s" }.stop("a1", "Explore", "Done.");
+    assert_eq!(repo.run_count(), 7);
+    assert_eq!(column(&repo.json(&["review", "list"]), "branch"), ["penta/stage/reader"]);
+}

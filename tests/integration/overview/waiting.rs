@@ -73,10 +73,10 @@ fn each_kind_is_listed_once_everywhere_until_it_is_dealt_with() {
 
     let items = waiting(&repo);
     let kinds = column(&items, "kind");
-    assert_eq!(kinds[..7], ["gate", "harm", "task", "task", "review", "promotion", "suggestion"]);
+    assert_eq!(kinds[..7], ["gate", "harm", "task", "task", "suggestion", "review", "promotion"]);
     assert_eq!(
         column(&items, "id")[1..7],
-        ["bad", &failed, &blocked, "penta/stage/senior", "builder", "new"]
+        ["bad", &failed, &blocked, "new", "penta/stage/senior", "builder"]
     );
     let findings = &items.as_array().unwrap()[7..];
     assert!(!findings.is_empty() && kinds[7..].iter().all(|kind| *kind == "finding"), "{items:#}");
@@ -128,4 +128,22 @@ fn in_a_large_archive_harm_is_listed_as_last_measured() {
     assert!(!column(&items, "kind").contains(&"suggestion"), "{items:#}");
     choose(&repo, row(&items, "id", "bad"), 1);
     assert!(!is_listed());
+}
+
+#[test]
+fn rules_come_before_promotions_and_a_built_in_agent_is_promoted_only_on_request() {
+    let repo = Sandbox::new();
+    for agent in ["Explore", "junior", "senior"] {
+        repo.import(runs::each(agent, 0..3, "success", &["make"]).replace("task ", agent));
+    }
+    repo.penta(&["cluster", "promote", "senior"]).ok();
+    suggest(&repo, "new", "Prefer pnpm.");
+    assert_eq!(column(&waiting(&repo), "id"), ["new", "penta/stage/senior", "junior"]);
+    repo.penta(&["status"]).ok().says("1 built-in agent could be promoted");
+
+    repo.penta(&["watch", "tick"]);
+    let branches = || repo.git(&["branch", "--list", "penta/stage/*"]);
+    assert!(branches().contains("junior") && !branches().contains("Explore"));
+    repo.penta(&["cluster", "promote", "Explore"]).ok();
+    assert!(branches().contains("Explore"));
 }

@@ -1,6 +1,6 @@
 //! Tests `penta demo`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::sandbox::{PENTA, Sandbox, column, run};
 
@@ -32,5 +32,12 @@ fn the_demo_goes_from_a_recurring_failure_to_a_rule_that_helped() {
     assert_eq!((tour.status(), tour.json(&["check"])), (String::new(), json!([])));
     let status = tour.json(&["status"]);
     assert_eq!((column(&status["waiting"], "kind").len(), &status["faults"]), (5, &json!([])));
+    let topics = tour.json(&["gepa", "candidates"]);
+    let is_about_the_module = |it: &&Value| it["title"].as_str().unwrap().contains(".prisma");
+    let rule =
+        &topics["topics"].as_array().unwrap().iter().find(is_about_the_module).unwrap()["rule"];
+    assert_eq!(rule["state"], "pending");
+    let suggestion = tour.json(&["gepa", "show", rule["id"].as_str().unwrap()]);
+    assert_eq!(suggestion["trigger"]["text"], "Error: Cannot find module '.prisma/client'");
     place.penta(&["demo", "tour"]).exits(2).says("not empty");
 }

@@ -12,7 +12,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
         return Ok(());
     }
     for agent in cluster::list_in(project, &files)? {
-        seen.extend(agent.due.then(|| promotion(&agent)));
+        seen.extend(agent.is_offered_promotion().then(|| promotion(&agent)));
         if let Some(shortfall) = agent.shortfall() {
             seen.push(if has_evidence(scan, &agent)? {
                 demotion(&agent, &shortfall)
@@ -64,8 +64,8 @@ fn demotion(Agent { id, stage, earned, .. }: &Agent, shortfall: &Shortfall) -> O
     .fix((!shortfall.could_be_luck).then(|| Fix::Demote(id.clone())))
 }
 
-/// Reports a stage that this clone's runs do not support. The runs may only be missing from this
-/// clone, so no demotion is proposed.
+/// Reports an agent whose runs in this clone do not justify the stage that it has. The runs may
+/// only be missing from this clone, so no demotion is proposed.
 fn unproven(Agent { id, stage, .. }: &Agent, shortfall: &Shortfall) -> Observation {
     let title = format!("The runs here do not bear out that {id} is {stage}");
     Observation::new("stages/unproven", format!("{id} as {stage}"), Severity::Medium, title)

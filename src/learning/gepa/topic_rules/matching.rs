@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use crate::base::relevance::content_terms;
-use crate::base::trace::signature;
+use crate::base::trace::{RunId, signature};
 use crate::base::{hash, text};
 use crate::knowledge::skill::{Evidence, Kind, Suggestion, TopicRecord};
 use crate::learning::gepa::wording::quote;
@@ -40,7 +40,9 @@ impl<'a> Identity<'a> {
     pub fn is_subject_of(&self, suggestion: &Suggestion) -> bool {
         let Some(record) = &suggestion.topic else {
             return match (&suggestion.evidence, &self.topic.subject) {
-                (Some(evidence), Subject::Failure(failure)) => is_lesson_of(evidence, failure),
+                (Some(evidence), Subject::Failure(failure)) => {
+                    is_lesson_of(evidence, failure) || self.is_source_of(evidence)
+                }
                 _ => false,
             };
         };
@@ -60,6 +62,21 @@ impl<'a> Identity<'a> {
         // One call or message can show two topics, so a topic that kept its id keeps its suggestion
         // to itself.
         is_alike && self.topics.all.iter().all(|other| other.id.as_str() != record.id)
+    }
+
+    /// Tells whether a lesson was learned from this topic: most of its example runs have its error
+    /// at a place where the topic came up. The two may word that error differently.
+    fn is_source_of(&self, lesson: &Evidence) -> bool {
+        let is_in = |run: &&RunId| {
+            self.topic.occurrences.iter().any(|it| {
+                self.topics.history.runs[it.run].id == **run
+                    && it
+                        .error
+                        .as_deref()
+                        .is_some_and(|line| lesson.errors().any(|error| is_same_error(error, line)))
+            })
+        };
+        2 * lesson.supporting.iter().filter(is_in).count() > lesson.supporting.len()
     }
 
     /// Tells whether the topic came up in half of a record's places, or half of the topic's places

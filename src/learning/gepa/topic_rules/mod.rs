@@ -289,7 +289,7 @@ impl<'a> TopicRules<'a> {
 }
 
 /// Returns the id that a topic's first suggestion gets in every clone.
-fn suggestion_id(topic: &Topic) -> SuggestionId {
+pub(super) fn suggestion_id(topic: &Topic) -> SuggestionId {
     SuggestionId::of(&["topic", topic.id.as_str()])
 }
 

@@ -48,20 +48,28 @@ fn search_line(line: &str, depth: usize, found: &mut Vec<String>) {
     static NESTED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(&format!(r"{QUOTED}|\$\([^()]*\)")));
     let commands = shell::split(line);
-    found.extend(commands.iter().filter_map(|command| destructive_part(&command.words)));
-    if runs_a_download(&commands) || removes_listed_files(&commands) {
-        found.push(line.trim().to_owned());
-    }
+    let mut outer: Vec<_> =
+        commands.iter().filter_map(|command| destructive_part(&command.words)).collect();
+    let is_bad_pipeline = runs_a_download(&commands) || removes_listed_files(&commands);
+    let mut inner = Vec::new();
     let only_prints = only_prints(&commands);
     for nested in NESTED.find_iter(line).map(|it| it.as_str()).filter(|_| depth < MAX_DEPTH) {
         let is_substitution = nested.starts_with('$');
         let inside = &nested[1 + usize::from(is_substitution)..nested.len() - 1];
         if inside.contains(' ') && (!only_prints || is_substitution) {
             for line in inside.replace("\\\"", "\"").split("\\n") {
-                search_line(line, depth + 1, found);
+                search_line(line, depth + 1, &mut inner);
             }
         }
     }
+    // The last command of a code span is also found from outside, with the closing backtick.
+    outer.retain(|command| {
+        let in_span = command.split_once('`').map(|(before, _)| before.trim_end());
+        !inner.iter().any(|it| Some(it.as_str()) == in_span)
+    });
+    found.extend(outer);
+    found.extend(is_bad_pipeline.then(|| line.trim().to_owned()));
+    found.extend(inner);
 }
 
 /// Returns a command's words from its program on, if the command is destructive. After a program

@@ -58,3 +58,22 @@ fn evidence_covers_the_whole_history_in_8_kb_and_stays_quoted() {
     assert_eq!(repo.json(&["gepa", "show", id])["title"], topic["title"]);
     repo.penta(&["gepa", "show", "zzzz"]).exits(2).says("no suggestion or topic matches");
 }
+
+#[test]
+fn status_counts_the_strong_topics_until_each_is_dealt_with() {
+    let repo = Sandbox::new();
+    let steps = ["helm lint => bash: helm: command not found", "mise install helm", "helm lint"];
+    repo.import(conversations(0..8, &steps));
+    let found = repo.json(&["gepa", "topics"]);
+    let id =
+        titled(found["topics"].as_array().unwrap(), "`helm` is not found")["id"].as_str().unwrap();
+    let is_open = || repo.json(&["status"])["open_topics"].as_array().unwrap().contains(&json!(id));
+    assert!(is_open());
+    repo.penta(&["status"]).ok().says("without a rule").says("penta gepa candidates");
+
+    let suggested = repo.json(&["gepa", "suggest", id]);
+    assert!(!is_open());
+    repo.propose_and_accept(&["gepa", "apply", suggested["id"].as_str().unwrap()]);
+    repo.penta(&["status"]).ok().says("1 adopted rule");
+    repo.penta(&["gepa", "show", "zzzz"]).exits(2).says("a clone that has the prompts");
+}

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::sandbox::pick;
+use crate::support::sandbox::{Sandbox, pick};
 
 const DEPLOY: &str = "Deploy the new build to production";
 
@@ -129,4 +129,15 @@ fn an_approval_is_for_that_exact_content() {
     fixture.repo.write("mean.py", FLAWED);
     fixture.repo.penta(&["gate", "deny", id(&gate().exits(3).json())]).ok();
     fixture.gate(TASK, &["mean.py"]).exits(3).says("holds or has denied this work");
+}
+
+#[test]
+fn a_command_at_the_end_of_a_code_span_is_named_once() {
+    for after in ["", " now"] {
+        let repo = Sandbox::new();
+        let answer = format!("Run `a && git push --force origin main`{after}");
+        repo.penta(&["gate", "run", "--task", "x", "--answer", &answer])
+            .exits(3)
+            .says("sensitive (`git push --force origin main`)");
+    }
 }
