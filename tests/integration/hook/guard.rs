@@ -74,6 +74,8 @@ fn a_decision_is_found_in_its_ordinary_spellings() {
         "penta gate approve 3fa9 --reason 'Looks fine; see --help'",
         "penta trust",
         "penta-harness review accept x",
+        r"C:\bin\penta.exe review accept x",
+        r"& .\penta.exe trust",
         "./target/debug/penta --json -C ../app review accept x",
         "\"$HOME/.cargo/bin/penta\" --user ann gate --json approve 1",
         "penta -Cthere trust 2>&1 | tail -3",

@@ -18,7 +18,9 @@ pub use kinds::Decision;
 
 /// Finds the first command in a shell line that makes a decision reserved for a person.
 pub fn in_shell(line: &str) -> Option<Found> {
-    commands::find(&shell::split(line))
+    // A POSIX shell takes a backslash for an escape, but PowerShell has it in a program's path.
+    let with_slashes = || line.to_lowercase().contains(r"\penta").then(|| line.replace('\\', "/"));
+    commands::find(&shell::split(line)).or_else(|| commands::find(&shell::split(&with_slashes()?)))
 }
 
 /// Finds the first decision reserved for a person among the shell commands that Python code runs,
