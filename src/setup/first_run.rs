@@ -17,7 +17,7 @@ use crate::learning::gepa::{self, ListedTopic};
 use crate::store::config;
 use crate::store::project::Project;
 
-/// How many topics the set-up ends with.
+/// How many topics from the imported history `penta setup` shows at its end.
 const FIRST_TOPICS: usize = 5;
 
 /// What `penta setup` would do, or has done once it is `applied`.
@@ -114,7 +114,8 @@ impl FirstRun {
             let strong = found.list.topics.into_iter().filter(|it| it.topic.strong);
             self.topics = strong.take(FIRST_TOPICS).collect();
         }
-        self.next = self.next_steps(commit);
+        let has_remote = project.repo.remote(None).is_ok_and(|remote| remote.is_some());
+        self.next = self.next_steps(commit, has_remote);
         Ok(())
     }
 
@@ -140,7 +141,7 @@ impl FirstRun {
         paths.filter(|path| std::path::Path::new(path).is_relative()).collect()
     }
 
-    fn next_steps(&self, commit: Option<String>) -> Vec<NextStep> {
+    fn next_steps(&self, commit: Option<String>, has_remote: bool) -> Vec<NextStep> {
         let host_step = if self.hosts.is_empty() {
             ("Connect your agent host", "penta install HOST")
         } else {
@@ -151,6 +152,10 @@ impl FirstRun {
             ("From the repository's root, commit the new files", commit),
             (host_step.0, Some(host_step.1.to_owned())),
             ("Read the first topic's evidence", first_topic),
+            (
+                "To pool runs with your team, after seeing what would be sent",
+                has_remote.then(|| "penta sync".to_owned()),
+            ),
         ];
         let steps = steps.into_iter();
         steps.filter_map(|(what, command)| Some(NextStep { what, command: command? })).collect()

@@ -75,7 +75,10 @@ fn setup_connects_the_host_in_use_imports_and_ends_with_topics() {
         run(&mut repo.command("sh", &["-c", command]), "").ok();
     }
     assert_eq!(repo.status(), "");
-    assert_eq!(repo.json(&["setup"])["files"], json!([]));
+    repo.git(&["remote", "add", "origin", "../origin.git"]);
+    let again = repo.json(&["setup"]);
+    assert_eq!(again["files"], json!([]));
+    assert!(column(&again["next"], "command").contains(&"penta sync"));
 }
 
 #[test]
