@@ -21,7 +21,8 @@ const UNSAVED_LIMIT: u64 = 4 << 20;
 pub struct Batch<'p> {
     project: &'p Project,
     pub report: Imported,
-    /// The session that each row of a transcript counts for.
+    /// The session that owns each transcript row, so that the import counts a row which a fork has
+    /// copied only once.
     pub rows: RowOwners<'p>,
     /// The sessions whose main conversations this import has come across.
     pub sessions: HashSet<SessionKey>,
@@ -42,17 +43,20 @@ pub struct Batch<'p> {
 pub struct Stored {
     pub id: RunId,
     pub effect: Effect,
-    /// The name of the revision's trace, if it is the run's current one.
+    /// The name of the full trace of the imported revision of a run, if that is the run's current
+    /// trace.
     pub trace: Option<TraceName>,
 }
 
-/// What one revision of a run does to an import's commit.
+/// The effect that one revision of a run has on an import's commit to the journal.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
-    /// The revision is not counted as a run of the import.
+    /// The revision of a run is not counted in the import, because the run was forgotten or the
+    /// revision is only a part of a run that is already known.
     LeftOut,
     Unchanged,
-    /// The revision is added to the commit, or takes an earlier one out of it.
+    /// The revision of a run is added to the import's commit, or takes an earlier revision out of
+    /// that commit.
     Changed,
 }
 
@@ -112,7 +116,8 @@ impl<'p> Batch<'p> {
         Self { outdated: Some(Vec::new()), ..self }
     }
 
-    /// Prepares a run on this thread, and stores it.
+    /// Redacts a run and converts it to its stored form on this thread, and then adds it to the
+    /// import.
     pub fn add(&mut self, run: Incoming, path: &str, line: usize) -> Result<()> {
         let prepared = self.preparer.prepare(run)?;
         self.store(prepared, path, line).map(drop)
@@ -158,7 +163,8 @@ impl<'p> Batch<'p> {
         Ok(history.winner().is_some_and(|old| old.data.reader < rereading::READER_OF_FORKS))
     }
 
-    /// Reports a fork as skipped, unless it has a run of its own.
+    /// Lists a forked session as skipped in the import's report, unless it has a run of its own
+    /// besides the history that it copied.
     pub fn skip_fork(&mut self, fork: &Fork, path: &str) {
         if !self.has_run_of(fork) {
             self.report.skip(path, "only history copied from another session");
@@ -294,7 +300,7 @@ impl<'p> Batch<'p> {
 }
 
 impl Fork {
-    /// Identifies the fork that an empty run stands for.
+    /// Identifies a forked session from the empty run by which a transcript reader has reported it.
     pub fn of(empty: &mut Incoming) -> Result<Self> {
         Ok(Self { run: empty.id()?, session: SessionKey::of_run(&empty.header) })
     }

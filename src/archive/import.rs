@@ -54,7 +54,8 @@ pub(super) fn import_sources(
     Ok(report)
 }
 
-/// Adds what each source gives to the import's batch, and notes it for the next import.
+/// Adds the runs and problems from each transcript to an import, and remembers the results so that
+/// the next import can skip unchanged files.
 struct Importer<'p> {
     batch: Batch<'p>,
     readings: Readings<'p>,

@@ -15,7 +15,8 @@ use crate::store::journal::{
 };
 use crate::store::project::Project;
 
-/// What is needed to prepare runs. Unlike a [`Project`], it can be shared between threads.
+/// The settings that are needed to redact runs and convert them to their stored form. Unlike a
+/// [`Project`], this can be shared between threads.
 pub struct Preparer<'p> {
     patterns: &'p [Regex],
     settings: &'p Library,
@@ -27,7 +28,7 @@ pub struct Preparer<'p> {
     pub encoder: Encoder,
 }
 
-/// The result of preparing one run.
+/// The result of redacting one run and converting it to its stored form.
 pub struct PreparedRun {
     /// The session that the run is the main conversation of, if it is one.
     pub session: Option<SessionKey>,
@@ -60,7 +61,8 @@ impl<'p> Preparer<'p> {
         })
     }
 
-    /// Prepares a run. An error is not about this run alone, and has to end the import.
+    /// Redacts a run and converts it to its stored form. A problem with this run alone is part of
+    /// the result, so a returned error has to end the whole import.
     pub fn prepare(&self, mut run: Incoming) -> Result<PreparedRun> {
         let session = SessionKey::of_run(&run.header);
         let id = match run.id() {
@@ -120,7 +122,8 @@ impl<'p> Preparer<'p> {
         Ok((archived, warnings))
     }
 
-    /// Completes a run's record from its earlier revisions, and compresses what may be written.
+    /// Completes a run's record from its earlier revisions, and compresses the record and the trace
+    /// where they may have to be written.
     fn encode(
         &self,
         mut run: ArchivedRun,

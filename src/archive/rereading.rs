@@ -9,11 +9,12 @@ use crate::store::journal::RunRecord;
 /// The version of the transcript readers. Raise it when a reader changes what it makes of a
 /// transcript, so that the next import replaces the archived runs even if they have more steps.
 pub const READER: u32 = 2;
-/// The first version of the readers that gives the history which a fork has copied to its original.
+/// The first version of the transcript readers that attributes the history which a forked session
+/// has copied to the original session.
 pub const READER_OF_FORKS: u32 = 1;
 
-/// Tells whether a run has just been read from a transcript. A run in the run format has not, and
-/// neither has an exported run, which keeps the version of the reader that first read it.
+/// Tells whether a run has just been read from a transcript, as opposed to penta's own run format
+/// or an export. An exported run keeps the version of the reader that first read it.
 pub fn is_from_transcript(header: &Header) -> bool {
     header.origin.id.is_none() && header.origin.source != RUN_FORMAT
 }

@@ -15,7 +15,7 @@ use super::error::{Error, Place};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
-    /// The check passed. Only `penta doctor` reports what passed.
+    /// The diagnostic reports a check that passed. Only `penta doctor` reports such checks.
     Fine,
     /// The diagnostic only informs, or says what could not be verified.
     Note,
@@ -59,7 +59,8 @@ pub struct Diagnostic {
 #[derive(Debug)]
 pub struct Excerpt {
     pub text: String,
-    /// The bytes of the excerpt's text that the terminal underlines.
+    /// The byte range that the terminal underlines in the line of a file that it shows with a
+    /// diagnostic.
     pub marked: Range<usize>,
 }
 

@@ -70,12 +70,13 @@ pub fn make_private(folder: &Path) {
     }
 }
 
-/// Does nothing, because this platform has no Unix permissions.
+/// Stands in for the function that takes away other users' access to a folder. It does nothing,
+/// because this platform has no Unix permissions.
 #[cfg(not(unix))]
 pub fn make_private(_: &Path) {}
 
-/// A temporary file that collects a file's new content. [`Self::finish`] renames it over the old
-/// file, and dropping it leaves the old file as it was.
+/// A temporary file that collects the new content of another file. [`Self::finish`] renames it over
+/// that file, and dropping this value leaves that file as it was.
 pub struct Replacement<'a> {
     path: &'a Path,
     file: NamedTempFile,
@@ -111,13 +112,14 @@ impl<'a> Replacement<'a> {
             .could_not(format_args!("write {}", self.path.display()))
     }
 
-    /// Returns the temporary file, for a caller that wraps it in a writer of its own.
+    /// Returns the temporary file that collects the new content of a file being replaced, so that a
+    /// caller can wrap it in its own writer.
     pub fn as_file(&self) -> &File {
         self.file.as_file()
     }
 
-    /// Puts the new content in the old file's place, with the old file's permissions. With `sync`,
-    /// the content is flushed to disk first.
+    /// Completes the replacement of a file by renaming the temporary file over it, keeping the old
+    /// file's permissions. With `sync`, the content is flushed to disk first.
     pub fn finish(self, sync: bool) -> Result<()> {
         let Self { path, file } = self;
         let finish = || {
@@ -193,7 +195,8 @@ pub fn make_executable(path: &Path) -> Result<()> {
         .could_not(format_args!("make {} executable", path.display()))
 }
 
-/// Does nothing, because this platform has no Unix permissions.
+/// Stands in for the function that makes a file executable. It does nothing, because this platform
+/// has no Unix permissions.
 #[cfg(not(unix))]
 pub fn make_executable(_: &Path) -> Result<()> {
     Ok(())

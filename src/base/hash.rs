@@ -4,7 +4,7 @@ use std::io::{self, BufRead};
 
 use sha2::{Digest, Sha256};
 
-/// The number of hex digits in a hash.
+/// The number of hex digits in the hashes that penta computes for ids and file names.
 const LENGTH: usize = 16;
 
 /// Hashes a list of strings. Each string is preceded by its length, so `["ab", "c"]` and `["a",
@@ -13,7 +13,7 @@ pub fn of(parts: &[&str]) -> String {
     finish(start(parts))
 }
 
-/// Returns the hash that [`of`] gives, as the number that its hex digits spell.
+/// Hashes a list of strings as [`of`] does, but returns the hash as a number and not as hex digits.
 pub fn number(parts: &[&str]) -> u64 {
     start(parts).finalize().first_chunk().copied().map_or(0, u64::from_be_bytes)
 }

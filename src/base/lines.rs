@@ -54,8 +54,9 @@ pub fn cut(text: &str, lines: Range<usize>) -> String {
     format!("{before}{after}")
 }
 
-/// Finds whole lines in a text, whatever its line endings are. Of several places that have them,
-/// the one nearest to the line number `near` is taken. The range leaves out the last line ending.
+/// Finds the lines `wanted` in the text `whole`, ignoring differences in line endings. If they
+/// occur several times, the occurrence nearest to the line number `near` is taken. The returned
+/// range leaves out the last line ending.
 pub fn find(whole: &str, wanted: &str, near: usize) -> Option<Range<usize>> {
     let rows = Vec::from_iter(text::without_bom(whole).lines());
     let wanted = Vec::from_iter(wanted.split('\n'));

@@ -7,7 +7,8 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// How many threads get a copy of their own. Any further thread shares one of these copies.
+/// How many threads get their own clone of a [`PerThread`] value. Any further thread shares one of
+/// those clones.
 const MAX_COPIES: usize = 64;
 
 /// A value that is built at its first use, like that of a `LazyLock`, and cloned for each thread.
@@ -50,7 +51,8 @@ impl<T: Clone> Deref for Copies<T> {
     }
 }
 
-/// Numbers the threads in the order in which they first ask.
+/// Returns a number that identifies the current thread. Threads are numbered from 0 in the order in
+/// which they first call this function.
 fn thread_number() -> usize {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     thread_local!(static NUMBER: usize = COUNT.fetch_add(1, Ordering::Relaxed));

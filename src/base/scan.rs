@@ -1,7 +1,7 @@
 //! Searches bytes for something rare, a block at a time, so that the compiler can use vector
 //! instructions.
 
-/// How many positions are tested together.
+/// How many positions of a text are tested together in the search for a pair of bytes.
 const BLOCK: usize = 64;
 
 /// Returns the first position at which a byte and the byte after it pass `test`. The last byte is

@@ -50,7 +50,8 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown + &text[done..])
 }
 
-/// Lists the parts of a text that [`visible`] drops, in order.
+/// Lists the byte ranges of a text's terminal escapes, control characters and invisible characters,
+/// which [`visible`] drops, in order.
 pub fn hidden(text: &str) -> Vec<Range<usize>> {
     let mut hidden = Vec::new();
     let mut done = 0;
@@ -67,7 +68,8 @@ pub fn hidden(text: &str) -> Vec<Range<usize>> {
     hidden
 }
 
-/// Tells whether a hidden character may start with these two bytes in UTF-8.
+/// Tells whether a control character or an invisible character may start with these two bytes in
+/// UTF-8.
 #[inline]
 fn may_start_hidden(first: u8, second: u8) -> bool {
     (first < b' ') & (first != b'\n') & (first != b'\t')
@@ -80,7 +82,8 @@ fn may_start_hidden(first: u8, second: u8) -> bool {
         | (first == 0xf3)
 }
 
-/// Adds the parts of one line of a text that [`visible`] drops to `hidden`.
+/// Adds to `hidden` the byte ranges of the terminal escapes, control characters and invisible
+/// characters in one line of a text.
 fn add_hidden_in_line(text: &str, line: Range<usize>, hidden: &mut Vec<Range<usize>>) {
     let pieces = anstream::adapter::strip_str(&text[line.clone()]);
     let with_positions = |piece| {

@@ -3,7 +3,8 @@
 
 use std::sync::OnceLock;
 
-/// How many buckets the words are spread over, which leaves most with one word or none.
+/// The number of buckets in a [`WordSet`]'s hash table, which is enough to leave most with one word
+/// or none.
 const BUCKETS: usize = 256;
 
 /// A list of words with white space between them, which is indexed at its first use.
@@ -38,7 +39,8 @@ impl WordSet {
     }
 }
 
-/// Hashes a word's length and its first and last letters, whatever their case.
+/// Returns a word's bucket in the hash table, from its length and its first and last letters,
+/// ignoring their case.
 fn bucket(word: &str) -> usize {
     let letter = |byte: Option<&u8>| usize::from(byte.map_or(0, u8::to_ascii_lowercase));
     (letter(word.as_bytes().first()) * 37 + letter(word.as_bytes().last()) * 11 + word.len())

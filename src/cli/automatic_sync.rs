@@ -39,7 +39,7 @@ pub fn allow(project: &Project, remote: &str, scope: Scope) -> Result<()> {
     remote.map_or(Ok(()), |remote| Consent::give(project, &remote, scope))
 }
 
-/// Prints what will be pushed from now on without a question.
+/// Tells the user that this clone now syncs automatically, what it pushes, and how to end that.
 pub fn confirm(page: &mut Page, project: &Project, remote: &str, scope: Scope) {
     let (when, what) = (when(project), what(project, scope));
     page.line(format_args!("From now on this clone syncs with {remote} by itself, {when}."));

@@ -8,9 +8,9 @@ use crate::cli::since::parse_since;
 use crate::cli::{Exit, Invocation};
 use crate::overview::digest::{Digest, NewTopic, digest};
 
-/// How many rules, topics or ids are named before the rest are only counted.
+/// How many rules, topics or ids a list in `penta digest` names before it only counts the rest.
 const MAX_NAMED: usize = 3;
-/// The most characters of a rule or a title.
+/// The most characters of a rule or a topic's title that `penta digest` prints.
 const MAX_TEXT: usize = 160;
 
 /// Sum up a week for a chat: what was learned, what it saved, what is new, and what waits
@@ -114,7 +114,8 @@ fn new_topics(topics: &[NewTopic]) -> Vec<String> {
     lines
 }
 
-/// Counts equal labels, and lists them in the order in which each first comes.
+/// Counts how often each label occurs, and returns the counts as a comma-separated text, in the
+/// order in which the labels first occur. `in_words` formats each count.
 fn tally<'a>(
     labels: impl Iterator<Item = &'a str>,
     in_words: impl Fn(usize, &str) -> String,

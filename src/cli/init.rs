@@ -32,7 +32,7 @@ impl Args {
     }
 }
 
-/// Lists the files that were set up, and the commands to run next.
+/// Lists the files that `penta init` set up, and the commands to run next.
 pub fn render(page: &mut Page, report: &Initialised) {
     for (style, verb, paths) in [
         (GREEN, "created ", &report.created),

@@ -48,8 +48,9 @@ impl Invocation {
         Self { json, trust, user, pace: Cell::new(Pace::AtOnce), project: OnceCell::new() }
     }
 
-    /// Says whether the command reads archived runs, which is assumed otherwise. One that reads none
-    /// does not wait for the latest turns of a long conversation to be archived.
+    /// Sets whether the command reads archived runs, which it is assumed to do by default. A
+    /// command that reads none does not wait for the latest turns of a long conversation to be
+    /// archived.
     pub fn reading_runs(&self, reads_runs: bool) -> &Self {
         self.pace.set(Pace::before(reads_runs));
         self

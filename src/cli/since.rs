@@ -17,8 +17,8 @@ pub struct SinceArg {
 }
 
 impl SinceArg {
-    /// Says that only the runs since the time are counted, and then adds a `remark` on what that
-    /// leaves as it is. It prints nothing if no time was given.
+    /// Prints that only the runs since the time given with `--since` are counted, followed by a
+    /// `remark` on which figures that does not affect. It prints nothing without `--since`.
     pub fn explain(&self, page: &mut Page, remark: &str) {
         if self.since.is_some() {
             let line = format!("Counted since {}. {remark}", page::time(self.since));

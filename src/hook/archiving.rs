@@ -19,8 +19,9 @@ use crate::store::config::Module;
 use crate::store::hook_log::{record_fault, state};
 use crate::store::project::Project;
 
-/// How long a command waits for another process that is archiving hooks' saved events. That process
-/// may itself be waiting for a key to sign a promotion's commit.
+/// How long a command waits for another process that is archiving the events which hooks have
+/// saved. That process may itself be waiting for a key to sign a commit that proposes an agent's
+/// promotion.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The variables that keep git, ssh and Git Credential Manager from asking for a password, on a
@@ -33,8 +34,9 @@ const NO_PROMPTS: [(&str, &str); 5] = [
     ("GCM_INTERACTIVE", "never"),
 ];
 
-/// Starts a process that archives the spooled events, and then syncs and mines if that is due. The
-/// host does not wait for that process, and sees none of its output.
+/// Starts a background process that archives the events which hooks have saved, and then syncs the
+/// journal and searches for new rules if that is due. The host does not wait for that process, and
+/// sees none of its output.
 pub fn detach(root: &Path) -> Result<()> {
     let mut command = Command::new(std::env::current_exe().could_not("find penta")?);
     command.arg("drain").current_dir(root).envs(NO_PROMPTS);
@@ -50,8 +52,8 @@ pub fn detach(root: &Path) -> Result<()> {
     command.spawn().map(drop).could_not("start the process that archives runs")
 }
 
-/// Tells whether any spooled event or tracked run waits to be archived. The test is cheap enough to
-/// run before every command.
+/// Tells whether any event that a hook has saved, or any run that hooks have reported, waits to be
+/// archived. The test is cheap enough to run before every command.
 fn has_work(repo: &Repo, pace: Pace) -> bool {
     !spool::ready(repo).is_empty() || tracker::any_due(repo, pace)
 }

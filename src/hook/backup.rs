@@ -11,36 +11,41 @@ use crate::base::git::Repo;
 use crate::store::hook_log::state;
 
 pub const FOLDER: &str = "backups";
-/// How many bytes at the end of a backup are compared with the transcript, to tell whether the host
-/// has only appended since.
+/// How many bytes at the end of a transcript's backup are compared with the transcript, to tell
+/// whether the host has only appended to it since.
 const COMPARED_BYTES: u64 = 4096;
 
-/// The backup of one run's transcript. Its file exists only while the run is postponed.
+/// The backup of one run's transcript, in case the host deletes or rewrites it. The backup exists
+/// only while the archiving of the run is postponed.
 pub struct Backup<'t> {
     pub path: PathBuf,
     transcript: &'t Path,
 }
 
 impl<'t> Backup<'t> {
-    /// Returns `None` for a run without a transcript.
+    /// Locates the backup of a run's transcript. Returns `None` for a run that has no transcript or
+    /// no id.
     pub fn of(repo: &Repo, tracked: &'t Tracked) -> Option<Self> {
         let name = state::name_for(tracked.host, tracked.run.id.as_deref()?);
         let transcript = tracked.run.transcript.as_deref()?;
         Some(Self { path: state::folder(repo, FOLDER).join(name), transcript })
     }
 
-    /// Appends what is new in the transcript. Fails if the transcript was deleted or rewritten.
+    /// Appends to a transcript's backup what the host has added to the transcript since. Fails if
+    /// the transcript was deleted or rewritten.
     pub fn extend(&self) -> io::Result<()> {
         let mut new = self.rest_of_transcript()?;
         io::copy(&mut new, &mut files::open_private(&self.path)?).map(drop)
     }
 
-    /// Tells whether the backup holds turns that the transcript may no longer have.
+    /// Tells whether a transcript's backup has to be archived too, because the host has deleted or
+    /// rewritten the transcript.
     pub fn is_needed(&self) -> bool {
         self.path.exists() && self.rest_of_transcript().is_err()
     }
 
-    /// Opens the transcript at the place where the backup ends.
+    /// Opens a run's transcript at the position where its backup ends. Fails if the transcript was
+    /// deleted or rewritten.
     fn rest_of_transcript(&self) -> io::Result<File> {
         let mut transcript = File::open(self.transcript)?;
         if let Some(mut backup) = files::absent_as_none(File::open(&self.path))? {

@@ -32,8 +32,9 @@ pub fn due<'e>(project: &Project, host: HookHost, events: &'e [Event]) -> Option
     })
 }
 
-/// Runs the gate on a sub-agent's work, and returns the reply for its host. The reply is a notice
-/// for the person if the gate could not run, or if the work is neither released nor sent back.
+/// Has the gate review a sub-agent's work, and returns the hook's reply to the host. The reply is a
+/// notice for the person if the gate could not run, or if it neither passed the work nor sent it
+/// back to the sub-agent.
 pub fn gate(project: &Project, reported: &Reported) -> Reply {
     let agent = text::code(reported.agent.as_ref().map_or("", |it| it.as_str()), 100);
     let notice = match review(project, reported) {
@@ -116,7 +117,8 @@ fn edited_files(run: &Run) -> BTreeSet<PathBuf> {
     files
 }
 
-/// Writes the message that sends a sub-agent back with the gate's findings.
+/// Writes the message that tells a sub-agent to continue its work and fix the problems that the
+/// gate found.
 fn findings(report: &Report) -> String {
     let list = report.worst_findings();
     format!(

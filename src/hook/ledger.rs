@@ -18,27 +18,34 @@ use crate::hosts::HookHost;
 use crate::hosts::hook::{CallKey, Event, Reported};
 use crate::store::hook_log::state;
 
-/// The folder, among the hooks' state, that has one ledger for each run.
+/// The folder, among the hooks' state, with one file for each run that lists the rules and notes it
+/// has been given.
 pub const FOLDER: &str = "given";
-/// How long a hook waits for another one, which holds the lock only to write two short texts.
+/// How long a hook waits for the lock on the records of which rules and notes each run was given.
+/// Another hook holds that lock only to write two short texts.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// What one run has been given.
+/// The record of which rules and notes one run has been given, by which hooks avoid giving any of
+/// them twice.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
     /// The agent that the archive will count the run for, if a hook saw the run start.
     pub agent: Option<AgentId>,
-    /// What the agent has been given since the run began or its history was last compacted.
+    /// The rules and notes that the agent has been given since the run began, or since the host
+    /// last compacted its conversation.
     pub in_context: Given,
-    /// All that the agent has been given with a prompt or a call.
+    /// All the rules and notes that the agent has been given after its start, with a user's prompt
+    /// or a tool call.
     since_start: Given,
-    /// The call that each rule with a trigger first came with, by the rule's id.
+    /// For each rule that was delivered because its trigger matched, the tool call at which that
+    /// first happened, by the rule's id.
     triggered: BTreeMap<String, CallKey>,
 }
 
 impl Ledger {
-    /// Reads a run's ledger. One that is missing or damaged is empty, which at worst repeats a rule.
+    /// Reads the record of which rules and notes a run has been given. A missing or damaged record
+    /// counts as empty, so at worst a rule is given again.
     pub fn read(location: &Location, host: HookHost, run: &str) -> Self {
         Self::at(&path(location, host, run)).unwrap_or_default()
     }
@@ -47,7 +54,8 @@ impl Ledger {
         state::read(path).ok()?
     }
 
-    /// Changes a run's ledger, while no other hook can.
+    /// Changes the record of which rules and notes a run has been given, under a lock that keeps
+    /// other hooks out.
     pub fn change(
         location: &Location,
         host: HookHost,
@@ -60,7 +68,8 @@ impl Ledger {
         state::write(&path(location, host, run), &ledger)
     }
 
-    /// Records which agent does a run, since a call's payload knows nothing of tags and aliases.
+    /// Records which agent a run is counted for. Later hooks need this, since what a host sends
+    /// about a tool call does not reflect `[agent: NAME]` tags or the aliases in the settings.
     pub fn name_agent(
         location: &Location,
         host: HookHost,
@@ -70,7 +79,8 @@ impl Ledger {
         Self::change(location, host, run, |ledger| ledger.agent = Some(agent.clone()))
     }
 
-    /// Updates the ledgers of the runs that a hook's events are about, once the host has the answer.
+    /// Updates the record of which rules and notes each run has been given, from a hook's events.
+    /// It is called once the host has received the hook's answer.
     pub fn follow(location: &Location, host: HookHost, events: &[Event]) -> Result<()> {
         events.iter().try_for_each(|event| match event {
             Event::Compacted { id } => {
@@ -91,12 +101,13 @@ impl Ledger {
         })
     }
 
-    /// Tells whether the agent has a rule in this version of its wording.
+    /// Tells whether the agent's context already holds a rule in the wording whose hash is
+    /// `version`.
     pub fn has_rule(&self, id: &str, version: &str) -> bool {
         self.in_context.rules.get(id).is_some_and(|had| had == version)
     }
 
-    /// Records that a rule's trigger has brought the rule with a call.
+    /// Records that a rule was given to the agent because its trigger matched a tool call.
     pub fn add_rule(&mut self, id: &str, version: &str, call: &CallKey) {
         self.in_context.rules.insert(id.to_owned(), version.to_owned());
         self.since_start.rules.entry(id.to_owned()).or_insert(version.to_owned());
@@ -108,7 +119,8 @@ impl Ledger {
         self.in_context.notes.extend(given.notes);
     }
 
-    /// Adds to a run's report what the run was given after its start.
+    /// Completes what hooks have reported about a run, by adding the rules and notes that the run
+    /// was given after its start.
     pub fn complete(location: &Location, host: HookHost, mut run: Reported) -> Reported {
         // A host may report a sub-agent's calls under another id, which then names its log.
         let by_log = run.log.as_deref().and_then(Path::file_name).map(OsStr::to_owned);

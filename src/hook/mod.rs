@@ -124,8 +124,9 @@ impl Call<'_> {
         self.take(events, user)
     }
 
-    /// Saves a payload's events, and replies to those that call for a reply. Git is started only
-    /// for a reply, or to judge a repository that another user owns.
+    /// Saves the events that a host has sent to a hook, and replies to those that need a reply. Git
+    /// is started only for a reply, or to ask whether a repository that another user owns may be
+    /// used.
     fn take(&mut self, events: Result<Vec<Event>>, user: Option<&str>) -> Result<()> {
         let folder = self.host.folder(&self.payload);
         let location = Location::find(&folder);
@@ -225,8 +226,8 @@ fn is_served(host: HookHost, location: &Location) -> bool {
     host.hooks().is_set_up_by_project() || location.root.join(config::PATH).exists()
 }
 
-/// Writes a reply in its host's JSON, and leaves `None` in `output`. Returns whether the answer
-/// reached the host.
+/// Writes a hook's reply in the JSON format of its host, and sets `output` to `None` so that no
+/// second reply is written. Returns whether the reply reached the host.
 fn write_answer(
     output: &mut Option<&mut dyn Write>,
     host: HookHost,

@@ -16,7 +16,8 @@ use crate::store::project::Project;
 struct Responder<'a> {
     project: &'a Project,
     host: HookHost,
-    /// What the main conversation gets for its start, if it starts with this hook's events.
+    /// The rules and notes that the main conversation is given at its start, if this call of the
+    /// hook reports that start.
     at_start: Given,
 }
 
@@ -66,7 +67,8 @@ impl Responder<'_> {
         }
     }
 
-    /// Returns the notes that match a prompt, without those that the conversation already has.
+    /// Returns a hook's reply with the memory notes that match a user's prompt, leaving out those
+    /// that the conversation already has.
     fn prompted(&self, run: &str, prompt: &str, given: &mut Given) -> Result<Reply> {
         let mut already = Ledger::read(&self.project.repo.location(), self.host, run).in_context;
         already.add(self.at_start.clone());
@@ -80,8 +82,9 @@ impl Responder<'_> {
         Ok(context_if_any(text))
     }
 
-    /// Answers a parent's request for a sub-agent. It refuses a retired agent, and otherwise
-    /// returns the sub-agent's context if the host can only add that to the task.
+    /// Answers an agent's request to start a sub-agent. It refuses a sub-agent that the project has
+    /// retired. Otherwise it returns the sub-agent's context, if the host can pass context on only
+    /// as part of the task.
     fn delegating(
         &self,
         session: &Session,
@@ -101,8 +104,9 @@ impl Responder<'_> {
         Ok(context.into())
     }
 
-    /// Returns the context for a starting sub-agent. In a host where the context has already been
-    /// added to the task, it only refuses a retired agent.
+    /// Returns the context, such as rules and notes, for a sub-agent that is starting. If the host
+    /// has already added that context to the task, it only refuses an agent that the project has
+    /// retired.
     fn started(&self, session: &Session, run: &mut Reported) -> Result<Reply> {
         let agent = run.agent.clone().unwrap_or_else(AgentId::unnamed);
         let task = run.task.as_deref().unwrap_or_default();
@@ -139,7 +143,8 @@ impl Responder<'_> {
         archive::agent_for(agent, Some(task), &self.project.config.library)
     }
 
-    /// Returns the reply that refuses an agent, if the agent is retired.
+    /// Returns the hook's reply that stops a sub-agent from starting, if the project has retired
+    /// that agent.
     fn refusal(&self, agent: &AgentId) -> Result<Option<Reply>> {
         let file = self.project.or_warn(AgentFile::read(&self.project.files()?, agent));
         Ok(file.filter(|file| file.stage == Stage::Retired).map(|_| {

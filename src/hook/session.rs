@@ -19,8 +19,8 @@ use crate::store::hook_log::state;
 
 /// The folder, among the hooks' state, that has one subfolder for each conversation.
 pub const FOLDER: &str = "sessions";
-/// The time within which sub-agents that were requested together start. A request that is older
-/// than the latest request by more than this is taken to have been turned down.
+/// The longest time between the requests for sub-agents that are started together. A saved request
+/// that is older than the latest one by more than this is assumed to have been turned down.
 const BATCH_WINDOW: SignedDuration = SignedDuration::from_secs(30);
 
 /// The most bytes of a sub-agent's task or answer that are saved for later hooks of the same
@@ -88,8 +88,9 @@ pub fn link(repo: &Repo, host: HookHost, events: &mut [Event]) -> Result<Request
 }
 
 impl Requests {
-    /// Deletes the saved requests for sub-agents if the hook refused them, or else records the
-    /// context that was added to each request.
+    /// Updates the saved requests to start sub-agents once the hook has answered. It deletes them
+    /// if the hook refused them, and otherwise records the rules and notes that were added to each
+    /// task.
     pub fn amend(self, answered: &[Event]) -> Result<()> {
         let mut contexts = answered.iter().filter_map(|event| match event {
             Event::Delegating { given, .. } => Some(given.clone()),

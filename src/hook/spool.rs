@@ -18,7 +18,8 @@ use crate::store::hook_log::state;
 
 const FOLDER: &str = "spool";
 
-/// An event as it is stored in the spool, with its host, its time and its tenant.
+/// A hook's event as it is saved on disk until it is archived, with its host, its time and the end
+/// user for whom the agent works.
 #[derive(Serialize, Deserialize)]
 pub struct Spooled {
     pub host: HookHost,
@@ -88,7 +89,8 @@ impl Saved {
     }
 }
 
-/// Lists the spool's files whose hooks have ended, oldest first.
+/// Lists the files of saved hook events that are ready to be archived because their hooks have
+/// ended, oldest first.
 pub fn ready(repo: &Repo) -> Vec<PathBuf> {
     let mut files = state::list(&state::folder(repo, FOLDER));
     files.retain(|path| !is_locked(path));

@@ -21,26 +21,29 @@ const IDLE: SignedDuration = SignedDuration::from_mins(30);
 /// How long a run may go without a hook event or a change to its transcript before it is archived
 /// for the last time and no longer tracked.
 pub const ABANDONED: SignedDuration = SignedDuration::from_hours(24);
-/// The most bytes of a conversation that is archived after every turn. Reading that many costs about
-/// as much as the commit does.
+/// The size in bytes up to which a conversation is archived again after every turn. Reading that
+/// many bytes costs about as much as committing the run does.
 const SHORT: u64 = 1 << 20;
-/// A long conversation is archived again once one in this many of its bytes is new.
+/// A long conversation is archived again once its new bytes are at least its total size divided by
+/// this number.
 const READ_PER_NEW_BYTE: u64 = 8;
 /// How long archiving may be postponed, however little a conversation has grown.
 const MAX_DELAY: SignedDuration = SignedDuration::from_mins(30);
 
-/// Which of the runs that are due get archived.
+/// Whether all the runs that wait to be archived are archived now, or long conversations may be
+/// postponed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pace {
-    /// All of them, because the archive is about to be read.
+    /// Every waiting run is archived now, because the archive is about to be read.
     AtOnce,
-    /// All but a long conversation that has grown little.
+    /// Every waiting run is archived now, except a long conversation that has grown little since it
+    /// was last archived.
     Amortised,
 }
 
 impl Pace {
-    /// Returns the pace of the archiving that precedes a command. A command that reads runs needs
-    /// all of them archived first.
+    /// Chooses whether the archiving that precedes a command may postpone long conversations. A
+    /// command that reads runs needs all of them archived first.
     pub fn before(reads_runs: bool) -> Self {
         if reads_runs { Self::AtOnce } else { Self::Amortised }
     }
@@ -67,20 +70,22 @@ pub enum State {
     AtWork,
     /// The run has paused or stopped, and has to be archived.
     Due,
-    /// The run is archived. It will be read once more, since hosts write how a sub-agent ended only
-    /// after its stop event.
+    /// The run has been archived, but its transcript will be read once more, since hosts write how
+    /// a sub-agent ended only after its stop event.
     Archived,
     /// The run has to be archived once more, and is then no longer tracked.
     DueForTheLastTime,
 }
 
-/// How much of a run is archived.
+/// How much of a run that hooks are tracking has been archived, and since when the rest has been
+/// postponed.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {
-    /// How many bytes the run's transcript and log had when the run was last archived.
+    /// The combined size in bytes of the run's transcript and its log of hook payloads when the run
+    /// was last archived.
     pub archived_bytes: u64,
-    /// Since when the run has had turns whose archiving is postponed. They stay due whatever becomes
-    /// of the run's state.
+    /// The time at which archiving the run's latest turns was first postponed, if it was. Those
+    /// turns still have to be archived even if the run's state changes.
     pub postponed: Option<Timestamp>,
 }
 
@@ -96,8 +101,9 @@ impl Tracked {
         }
     }
 
-    /// Tells whether the run has to be archived or postponed. At the amortised pace, a run that is
-    /// already postponed needs nothing for as long as it can wait.
+    /// Tells whether archiving has to deal with a run now, by archiving or postponing it. A run
+    /// that is already postponed needs nothing while it can still wait, unless `pace` asks for all
+    /// runs at once.
     pub fn is_due(&self, pace: Pace) -> bool {
         match self.progress.postponed {
             Some(_) => pace == Pace::AtOnce || !self.can_wait(),
@@ -105,8 +111,8 @@ impl Tracked {
         }
     }
 
-    /// Tells whether the run is a long conversation that goes on, and has grown little since it was
-    /// last archived.
+    /// Tells whether archiving a run may be postponed, because it is a long conversation that is
+    /// still going on and has grown little since it was last archived.
     pub fn can_wait(&self) -> bool {
         let Progress { archived_bytes, postponed } = self.progress;
         let goes_on = self.run.agent.is_none() && self.state != State::DueForTheLastTime;
@@ -123,7 +129,7 @@ impl Tracked {
         self.run.is_over || self.state == State::DueForTheLastTime
     }
 
-    /// Returns the present size of the run's transcript and log.
+    /// Returns the combined size in bytes of the run's transcript and its log of hook payloads.
     pub fn bytes(&self) -> u64 {
         self.files().filter_map(|path| Some(path.metadata().ok()?.len())).sum()
     }

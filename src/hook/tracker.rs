@@ -27,7 +27,8 @@ use crate::store::project::Project;
 const RUNS: &str = "runs";
 const LOGS: &str = "logs";
 
-/// All the tracked runs of a clone, by the paths of their files.
+/// All the runs that hooks have reported in this clone and that are not yet archived for the last
+/// time, by the paths of their state files.
 pub struct Tracker<'p> {
     project: &'p Project,
     runs: BTreeMap<PathBuf, Tracked>,
@@ -35,7 +36,8 @@ pub struct Tracker<'p> {
     archiving: BTreeMap<PathBuf, u64>,
 }
 
-/// Tells whether any tracked run waits to be archived, which can happen without a new event.
+/// Tells whether any run that hooks have reported waits to be archived. A run can become due
+/// without a new event, by being idle for long.
 pub fn any_due(repo: &Repo, pace: Pace) -> bool {
     let is_due = |path: &PathBuf| {
         state::read::<Tracked>(path).map_or(true, |it| it.is_some_and(|it| it.is_due(pace)))
@@ -55,7 +57,8 @@ impl<'p> Tracker<'p> {
         Self { project, runs, archiving: BTreeMap::new() }
     }
 
-    /// Updates the tracked runs with one spooled event.
+    /// Updates the state of the runs that hooks have reported, according to one event that a hook
+    /// has saved.
     pub fn apply(&mut self, Spooled { host, at, user, event }: Spooled) -> Result<()> {
         let mut track = |session: &str, run: Reported, state| {
             self.track(host, at, session, Reported { user: user.clone(), ..run }, state);
@@ -104,7 +107,8 @@ impl<'p> Tracker<'p> {
         self.runs.iter().try_for_each(|(path, tracked)| state::write(path, tracked))
     }
 
-    /// Returns the runs to archive now. Any other run that is due is postponed.
+    /// Returns the runs that hooks have reported and that are to be archived now. If `pace` allows
+    /// it, a long conversation that has grown little is postponed instead.
     pub fn due(&mut self, pace: Pace) -> Vec<Reported> {
         let repo = &self.project.repo;
         self.runs.values_mut().for_each(|tracked| tracked.state = tracked.current_state());
@@ -204,9 +208,10 @@ impl<'p> Tracker<'p> {
         );
     }
 
-    /// Gives a log that is about to begin, under an id that no tracked run has, to the sub-agent that
-    /// must be its author: the only one at work with neither a transcript nor a log. A host may
-    /// start a sub-agent under one id, and report its tool calls under another.
+    /// Decides which sub-agent a new log of hook payloads belongs to when no known run has the
+    /// log's id. It picks the only running sub-agent that has neither a transcript nor a log, if
+    /// there is exactly one. This is needed because a host may start a sub-agent under one id and
+    /// report its tool calls under another.
     fn assign_new_log(&mut self, host: HookHost, id: &str) {
         let log = self.log_path(host, id);
         let is_known = |it: &Tracked| it.session == id || it.run.id.as_deref() == Some(id);

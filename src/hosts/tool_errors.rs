@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use crate::base::text;
 
-/// How many bytes at the start of an output can hold a host's message.
+/// How many bytes at the start of a tool's output are searched for an error message from the host
+/// itself.
 const OPENING: usize = 300;
 
 /// What a host's own tool complains of.
@@ -30,8 +31,8 @@ pub enum ToolError {
     Sandbox,
 }
 
-/// The patterns of each error, matched at an output's start in any case. The first row that matches
-/// counts.
+/// The patterns that identify each kind of error of a host's own tools. They are matched at the
+/// start of an output in any letter case, and the first entry that matches decides.
 const MESSAGES: [(ToolError, &[&str]); 6] = [
     (
         ToolError::UnknownName,

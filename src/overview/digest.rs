@@ -19,18 +19,21 @@ use crate::store::project::Project;
 pub struct Digest {
     pub since: Timestamp,
     pub until: Timestamp,
-    /// How many runs started in the period. It is `None` while the gepa module is off, and only
-    /// `waiting` is then filled in.
+    /// How many runs started in the digest's period. It is `None` while the `gepa` module, which
+    /// learns rules, is off, and the digest then only lists what waits for a person.
     pub runs: Option<usize>,
     /// The rules that reached the default branch in the period, the latest first.
     pub learned: Vec<Rule>,
-    /// An estimate of what the rules that helped saved in the period.
+    /// An estimate of how much the helpful rules saved during the digest's period.
     pub saved: Saved,
-    /// The rules that helped, whenever they were adopted.
+    /// The rules that are measured to help, including those that were adopted before the digest's
+    /// period.
     pub helped: Vec<Rule>,
-    /// The rules whose verdict asks for a change, whenever they were adopted.
+    /// The rules whose measured impact suggests changing or removing them, including those that
+    /// were adopted before the digest's period.
     pub not_helping: Vec<Rule>,
-    /// The topics that became strong in the period and have no decision yet, best first.
+    /// The topics that became worth acting on during the digest's period and that nobody has
+    /// decided on yet, best first.
     pub new: Vec<NewTopic>,
     /// What needs a person now, the most pressing first.
     pub waiting: Vec<Waiting>,
@@ -48,7 +51,8 @@ pub struct Rule {
 pub struct NewTopic {
     pub id: TopicId,
     pub kind: topics::Kind,
-    /// The topic's title. An instruction has none, because its title quotes a person.
+    /// The topic's title. It is `None` for a topic that is an instruction which people keep giving,
+    /// because that title would quote a person.
     pub title: Option<String>,
     /// How many distinct conversations show the topic.
     pub sessions: usize,

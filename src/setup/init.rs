@@ -18,7 +18,8 @@ use crate::store::config::{self, Module};
 use crate::store::project::Project;
 
 const HOOK_SCRIPT: &str = include_str!("../../templates/pre-commit");
-/// The attributes that keep git from checking the hook out with CRLF, with which it cannot run.
+/// The path and text of the `.gitattributes` file that keeps git from checking penta's pre-commit
+/// hook out with CRLF, with which it cannot run.
 pub(super) const HOOK_ATTRIBUTES: (&str, &str) =
     (".githooks/.gitattributes", "pre-commit text eol=lf\n");
 /// The folders in which people write files by hand, with the module of each.
@@ -50,18 +51,20 @@ pub struct NextStep {
 pub struct Request<'a> {
     /// The modules to set up in full. If there are none, the settings decide.
     pub only: &'a [Module],
-    /// Whether the unedited skills and hook of an earlier version are replaced.
+    /// Whether `penta init` replaces the skills and the pre-commit hook that an earlier version
+    /// wrote, if they have not been edited.
     pub update: bool,
-    /// Whether new skills are left to the install of a host, which knows the folder that it loads.
+    /// Whether `penta init` leaves writing new skills to `penta install`, which knows the folder
+    /// that each host loads skills from.
     pub leaves_skills_to_hosts: bool,
 }
 
-/// The starting files that are to be written. Every path is checked before any is written, so that
-/// an unusable path leaves nothing half done.
+/// The starter files that `penta init` is to write. Every path is checked before any is written, so
+/// that an unusable path leaves nothing half done.
 #[derive(Default)]
 pub struct Starters {
     pub report: Initialised,
-    /// The path and text of each file that the report calls created or changed.
+    /// The path and text of each file that `penta init` is to create or change.
     texts: Vec<(String, String)>,
     folders: Vec<&'static str>,
 }
@@ -105,8 +108,8 @@ pub fn init_module(project: &Project, module: Module) -> Result<Initialised> {
     Ok(report)
 }
 
-/// Writes the missing skills of a module that has just come into use, and returns their paths. A
-/// project that is not set up, or has the module off, gets none.
+/// Writes the missing bundled skills of a module, such as the wiki, that has just come into use,
+/// and returns their paths. Nothing is written if the project is not set up, or has the module off.
 pub fn start_using(project: &Project, module: Module) -> Result<Vec<String>> {
     let mut starters = Starters::default();
     if project.config.is_on(module) && project.files()?.exists(config::PATH)? {
@@ -181,7 +184,8 @@ impl Starters {
         Ok(())
     }
 
-    /// Writes the files, and says how to commit them and which of them git ignores.
+    /// Writes the files that `penta init` has planned, and says how to commit them and which of
+    /// them git ignores.
     fn write_and_advise(mut self, project: &Project) -> Result<Initialised> {
         let commit = sharing::commit_command(&project.repo, &self.paths());
         self.write(project)?;

@@ -21,7 +21,7 @@ pub fn warnings(repo: &Repo, paths: &[String]) -> Vec<Error> {
         let list = paths.join(", ");
         match obstacle {
             Obstacle::Ignored(place) => {
-                Error::new(format!("git ignores {list}, so your team does not get that"))
+                Error::new(format!("git ignores {list}, so a commit will leave it out"))
                     .hint(format!("to share it, narrow the pattern at {place}, and commit"))
             }
             Obstacle::OtherRepository(folder) => {
@@ -33,8 +33,9 @@ pub fn warnings(repo: &Repo, paths: &[String]) -> Vec<Error> {
     left_out(repo, paths).into_iter().map(warn).collect()
 }
 
-/// Returns the command that commits those of the files at `paths` that can be committed. It has to
-/// be asked for before the files are written, since it names a new folder in place of its files.
+/// Returns the git command that commits those of the files at `paths` that can be committed. Call
+/// this before the files are written, since the command names a folder that does not exist yet in
+/// place of its files.
 pub fn commit_command(repo: &Repo, paths: &[String]) -> Option<String> {
     let left_out = Vec::from_iter(left_out(repo, paths).into_values().flatten());
     let shared = paths.iter().filter(|path| !left_out.contains(path));

@@ -14,13 +14,15 @@ use crate::hosts::HOSTS;
 use crate::hosts::transcript::Format;
 use crate::hosts::transcript::input::Input;
 
-/// How many rows are looked at before a file's format is given up as unknown.
+/// How many rows of a file are examined to recognise its transcript format, before the format
+/// counts as unknown.
 const ROWS_TO_RECOGNISE: usize = 50;
 
 /// A reader for each known transcript format, in the order in which they are tried.
 pub struct Formats {
     readers: Vec<Box<dyn Format>>,
-    /// The index of the first reader whose ids for runs depend on the inputs that it read before.
+    /// The index of the first transcript reader that must read its files in order, because the ids
+    /// that it gives runs depend on the files that it has read before.
     first_ordered: usize,
 }
 

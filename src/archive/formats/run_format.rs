@@ -38,7 +38,7 @@ enum Reading {
     NothingYet,
     /// A run is being read, which started on the given line.
     Run(Box<Incoming>, usize),
-    /// The current run has a bad line, so its remaining lines are skipped.
+    /// The run that is being imported has an invalid line, so its remaining lines are skipped.
     Skipping,
 }
 

@@ -15,42 +15,49 @@ use crate::base::trace::Incoming;
 use crate::hosts::transcript::compression;
 use crate::store::journal::RowQuery;
 
-/// The most files, and about the most bytes, in one job. One thread reads a few neighbouring files,
-/// because the sub-agents in a folder all need their parent's transcript, which a reader caches.
+/// The most transcript files, and about the most bytes, that a reading thread takes as one job. One
+/// thread reads a few neighbouring files, because the sub-agents in a folder all need their
+/// parent's transcript, which a reader caches.
 const FILES_PER_JOB: usize = 64;
 const BYTES_PER_JOB: u64 = 4 << 20;
-/// How many jobs each core should get, so that all cores finish at about the same time.
+/// How many batches of transcript files each core should get to read, so that all cores finish at
+/// about the same time.
 const JOBS_PER_CORE: u64 = 8;
 /// About the most memory that reading one file takes, since long runs move to temporary files.
 const MAX_READING_MEMORY: u64 = 64 << 20;
 /// About how many times larger a transcript is than its compressed form.
 const COMPRESSION_RATIO: u64 = 10;
 
-/// Files that one thread reads in order, with the channel for what they give.
+/// A batch of transcript files that one worker thread reads in order, with the channel on which it
+/// sends the results.
 pub struct Job<'a, T> {
     files: Vec<&'a Planned>,
-    /// Whether the job is so large a part of all the work that other threads prepare its runs.
+    /// Whether this batch of transcript files is so large a part of the import that other threads
+    /// help to redact and convert its runs.
     needs_help: bool,
     outbox: Sender<Message<'a, T>>,
 }
 
-/// The channel on which a job's files give their messages, one file after another.
+/// The channel on which a worker thread's results for a batch of transcript files arrive, one file
+/// after another.
 pub type Inbox<'a, T> = Receiver<Message<'a, T>>;
 
-/// What a thread reports about the file that it is reading.
+/// What a worker thread reports about the transcript file that it is reading ahead of the import.
 pub enum Message<'a, T> {
-    /// The next items of the file. They are valid only if the answers assumed in `queries` were
-    /// right. A reader asks about all rows before its first run, so only the first part has
-    /// queries.
+    /// The next runs and problems that were read from a transcript file. They are valid only if
+    /// `queries`, the assumptions about which session owns each row, prove right. A reader asks
+    /// about all rows before its first run, so only the first part has queries.
     Part { queries: Vec<RowQuery>, items: Prepared<T>, memory: Reservation<'a> },
-    /// The file has nothing more to give.
+    /// The worker thread has finished with the transcript file, and sends nothing more about it.
     End(Attempt),
 }
 
-/// The inbox of each source's job, or `None` for a source that is in no job.
+/// For each transcript source, the channel on which a worker thread sends its results, or `None` if
+/// no worker reads that source.
 type Inboxes<'a, T> = Vec<Option<Rc<Inbox<'a, T>>>>;
 
-/// Divides the wanted sources that are regular files into jobs.
+/// Divides the wanted transcript sources that are regular files into batches for the worker
+/// threads.
 pub fn jobs<T>(
     plans: &[Planned],
     is_wanted: impl Fn(&Planned) -> bool,
@@ -87,7 +94,8 @@ fn folder_of(file: &Planned) -> Option<&Path> {
     file.path.as_deref()?.parent()
 }
 
-/// Takes jobs in order and reads their files, until none is left or reading has been stopped.
+/// Takes batches of transcript files in order and reads them on this worker thread, until none is
+/// left or reading has been stopped.
 pub fn read_jobs<'a, T>(
     jobs: &Mutex<impl Iterator<Item = Job<'a, T>>>,
     shared: &Shared<'_, T>,
@@ -123,7 +131,8 @@ fn reading_memory(file: &Planned) -> usize {
     size.min(MAX_READING_MEMORY) as usize
 }
 
-/// Collects what one file gives before its turn, and sends it in parts.
+/// Collects the runs and problems of a transcript file that a worker thread reads ahead of the
+/// import, and sends them in parts.
 struct Ahead<'t, 'a, T> {
     source: usize,
     needs_help: bool,
@@ -135,7 +144,8 @@ struct Ahead<'t, 'a, T> {
 }
 
 impl<'a, T> Ahead<'_, 'a, T> {
-    /// Prepares the file's last runs on this thread, and sends them.
+    /// Redacts and converts the last runs of a transcript file on this worker thread, and sends
+    /// them to the importing thread.
     fn finish(mut self, attempt: Attempt) {
         let last = std::mem::take(&mut self.chunk);
         if matches!(attempt, Attempt::Read(_)) {
@@ -158,7 +168,8 @@ impl<'a, T> Ahead<'_, 'a, T> {
         }
     }
 
-    /// Sends a message. Sending fails only after an error that has ended all reading.
+    /// Sends a worker thread's message to the importing thread. Sending fails only after an error
+    /// that has ended all reading.
     fn send(&self, message: Message<'a, T>) {
         drop(self.outbox.send(message));
     }

@@ -2,13 +2,15 @@
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-/// About how many bytes all sources together may hold. The source whose turn it is may go beyond
-/// this limit, since every other source waits for it.
+/// About how many bytes of memory all the transcripts that are being read may take together. The
+/// transcript that the import is waiting for may go beyond this limit, since all the others wait
+/// for it.
 const TOTAL: usize = 224 << 20;
-/// About how many bytes of one source's runs may wait to be handed on.
+/// About how many bytes of runs from one transcript may wait in memory for the import to take them.
 pub const PER_SOURCE: usize = 32 << 20;
 
-/// Counts the memory that is held for sources, and makes a thread wait while there is too little.
+/// Counts the memory that threads hold for the transcripts which they read ahead, and makes a
+/// thread wait while too little is free.
 pub struct Budget {
     state: Mutex<State>,
     changed: Condvar,
@@ -16,22 +18,26 @@ pub struct Budget {
 
 struct State {
     total: usize,
-    /// The bytes of runs that wait to be handed on, by the index of their source.
+    /// The bytes of runs that have been read and wait for the import to take them, by the index of
+    /// their transcript source.
     waiting: Vec<usize>,
-    /// The index of the source whose runs are being handed on.
+    /// The index of the transcript source whose runs the import is taking now.
     turn: usize,
     is_stopped: bool,
 }
 
-/// A share of the budget, which is given back when this value is dropped.
+/// A share of the memory budget for reading transcripts, which is given back when this value is
+/// dropped.
 pub struct Reservation<'b> {
     budget: &'b Budget,
     bytes: usize,
-    /// The index of the source whose waiting runs the share is for, if it is for waiting runs.
+    /// The index of the transcript source whose waiting runs this memory is reserved for, or `None`
+    /// if it is reserved for reading a file.
     waiting_for: Option<usize>,
 }
 
-/// Ends all waiting for a budget when it is dropped, so that threads end after an error too.
+/// A guard that, when dropped, wakes all the threads that wait for memory to read transcripts, so
+/// that they also end after an error.
 pub struct Stop<'b>(&'b Budget);
 
 impl Budget {
@@ -40,14 +46,15 @@ impl Budget {
         Self { state: Mutex::new(state), changed: Condvar::new() }
     }
 
-    /// Waits until there is room to read a source. Returns `None` if reading has been stopped.
+    /// Waits until the memory budget has room to read a transcript, and reserves that memory.
+    /// Returns `None` if reading has been stopped.
     pub fn reserve_for_reading(&self, source: usize, bytes: usize) -> Option<Reservation<'_>> {
         self.wait_for_room(source, bytes)?.total += bytes;
         Some(Reservation { budget: self, bytes, waiting_for: None })
     }
 
-    /// Waits until there is room for more of a source's runs. Returns `None` if reading has been
-    /// stopped.
+    /// Waits until the memory budget has room for more of a transcript's runs, and reserves that
+    /// memory. Returns `None` if reading has been stopped.
     pub fn reserve_for_runs(&self, source: usize, bytes: usize) -> Option<Reservation<'_>> {
         let mut state = self.wait_for_room(source, bytes)?;
         state.total += bytes;

@@ -6,28 +6,32 @@ use super::Item;
 use crate::base::trace::Incoming;
 use crate::base::{Context, Result};
 
-/// About how many bytes of runs make a chunk that is worth handing to another thread.
+/// About how many bytes of runs are collected before it is worth handing them to another thread to
+/// redact and convert.
 const FULL: usize = 512 << 10;
 /// About how many bytes a prepared run takes apart from its steps.
 const RUN_OVERHEAD: usize = 4 << 10;
 
-/// Items of one source that follow each other.
+/// Consecutive runs and problems from one transcript source, which one thread prepares for storing.
 #[derive(Default)]
 pub struct Chunk {
     items: Vec<Item<Incoming>>,
-    /// About how many bytes the runs take, before or after they are prepared.
+    /// About how many bytes the runs in this chunk of a transcript take, before or after they are
+    /// prepared for storing.
     pub size: usize,
 }
 
-/// The items of a chunk with their runs prepared, which another thread may still be working on.
+/// A chunk of a transcript's runs and problems, whose runs have been prepared for storing or are
+/// still being prepared by another thread.
 pub enum Prepared<T> {
     Ready(Vec<Item<T>>),
     InPool(Receiver<Vec<Item<T>>>),
 }
 
 impl Chunk {
-    /// Adds an item. If it is a run and the chunk was full, the earlier items are taken out and
-    /// returned. So a source with one run is a single chunk, however long the run is.
+    /// Adds a run or a problem to a chunk of a transcript's results. If it is a run and the chunk
+    /// was full, the earlier items are taken out and returned. So a transcript with one run is a
+    /// single chunk, however long the run is.
     pub fn push(&mut self, item: Item<Incoming>) -> Option<Self> {
         let mut full = None;
         if let Item::Run(run, _) = &item {
@@ -51,7 +55,8 @@ impl Chunk {
 }
 
 impl<T> Prepared<T> {
-    /// Waits until the runs are prepared, and returns the items.
+    /// Waits until another thread has prepared a chunk's runs for storing, and returns the chunk's
+    /// runs and problems.
     pub fn wait(self) -> Result<Vec<Item<T>>> {
         match self {
             Self::Ready(items) => Ok(items),

@@ -12,19 +12,22 @@ use crate::base::{Context, Error, Result};
 use crate::hosts::history::Source;
 use crate::store::journal::RowQuery;
 
-/// Takes each source in its turn, from the thread that has read it or by reading it here.
+/// Goes through the transcript sources in their order. It takes each one's results from the worker
+/// thread that read it ahead, or else reads it on the calling thread.
 pub struct InTurn<'a, 'r, T> {
     reader: Reader<'a>,
     queue: Queue<'a, 'r, T>,
 }
 
-/// The chunks that were read on this thread and that other threads prepare, oldest first.
+/// The chunks of runs that were read on the calling thread and that other threads are preparing for
+/// storing, oldest first.
 struct Queue<'a, 'r, T> {
     shared: &'a Shared<'a, T>,
     collector: &'a mut dyn Collector<'r, T>,
-    /// Each chunk with its source and its size.
+    /// Each queued chunk of runs, with the transcript source that it came from and its size in
+    /// bytes.
     chunks: VecDeque<(&'a Planned, Prepared<T>, usize)>,
-    /// The sum of the sizes in `chunks`.
+    /// The total size in bytes of the queued runs in `chunks`.
     size: usize,
 }
 
@@ -34,7 +37,8 @@ impl<'a, 'r, T> InTurn<'a, 'r, T> {
         Self { reader: Reader::new(shared.options, shared.progress), queue }
     }
 
-    /// Takes the next source. `inbox` is given if another thread reads the source ahead.
+    /// Passes the results of the next transcript source to the collector, and reads the source if
+    /// necessary. `inbox` is given if a worker thread reads the source ahead.
     pub fn take(
         &mut self,
         source: Source,
@@ -65,13 +69,14 @@ impl<'a, 'r, T> InTurn<'a, 'r, T> {
         fault.map_or_else(|| self.queue.push(plan, chunk), Err)
     }
 
-    /// Hands on every item that is still being prepared.
+    /// Waits for all the runs that other threads are still preparing, and passes them to the
+    /// collector in order.
     pub fn deliver_all(&mut self) -> Result<()> {
         self.queue.deliver_down_to(0)
     }
 
-    /// Hands on the items of a file that was read ahead. Returns `false` if none of them can be
-    /// used, so that the file has to be read again.
+    /// Passes the results of a transcript file that a worker thread read ahead to the collector.
+    /// Returns `false` if none of them can be used, so that the file has to be read again.
     fn take_from(&mut self, inbox: &Inbox<'_, T>, plan: &Planned) -> Result<bool> {
         let mut is_right = true;
         loop {
@@ -89,8 +94,8 @@ impl<'a, 'r, T> InTurn<'a, 'r, T> {
         }
     }
 
-    /// Passes a finished source's dependencies to the collector. Returns `false` if the source has
-    /// not been read.
+    /// Tells the collector what else the results of a finished transcript source depend on, such as
+    /// other files. Returns `false` if the source has not been read.
     fn end(&mut self, plan: &Planned, attempt: Attempt) -> bool {
         let Attempt::Read(dependencies) = attempt else { return false };
         if let Some(dependencies) = dependencies {
@@ -109,7 +114,8 @@ impl<'a, T> Queue<'a, '_, T> {
         self.deliver_down_to(PER_SOURCE)
     }
 
-    /// Hands on the oldest chunks, until those that are left take at most `limit` bytes.
+    /// Passes the oldest queued chunks of runs to the collector, until those that are left take at
+    /// most `limit` bytes.
     fn deliver_down_to(&mut self, limit: usize) -> Result<()> {
         while self.size > limit
             && let Some((plan, items, size)) = self.chunks.pop_front()
@@ -125,12 +131,14 @@ impl<'a, T> Queue<'a, '_, T> {
     }
 }
 
-/// Collects what a source gives while it is read on this thread.
+/// Collects the runs and problems of a transcript source that is read on the calling thread, and
+/// not ahead by a worker.
 struct Here<'q, 'a, 'r, T> {
     plan: &'a Planned,
     queue: &'q mut Queue<'a, 'r, T>,
     chunk: Chunk,
-    /// The collector's error, such as a full disk, if there was one.
+    /// The error that occurred while passing on the runs that were read, such as a full disk, if
+    /// there was one.
     fault: Option<Error>,
 }
 

@@ -10,7 +10,8 @@ use crate::hosts::transcript::compression;
 
 const EXTENSIONS: [&str; 3] = ["jsonl", "json", "ndjson"];
 
-/// The sources that were found for some paths, with what was left out and why.
+/// The transcript sources that were found at the paths which a user gave, with what was left out
+/// and why.
 #[derive(Default)]
 pub struct Listed {
     pub sources: Vec<Source>,

@@ -27,8 +27,8 @@ use budget::Budget;
 use chunk::{Chunk, Prepared};
 use in_turn::InTurn;
 
-/// The most threads that read files. Each keeps some memory of its own, and more of them would only
-/// wait for the budget.
+/// The most threads that read transcript files. Each keeps some memory of its own, and further
+/// threads would only wait for the memory budget.
 const MAX_READERS: usize = 16;
 
 #[derive(Default)]
@@ -45,11 +45,13 @@ pub trait Progress: Sync {
     fn advance(&self, bytes: u64);
 }
 
-/// One thing that reading a source gave. Errors and warnings may quote the source unredacted.
+/// One result of reading a transcript source, such as a run, an error or a warning. Errors and
+/// warnings may quote the source unredacted.
 pub enum Item<T> {
     /// A run, with the number of the line that it starts on.
     Run(T, usize),
-    /// An empty run for a session that has copied history, which follows the source's other runs.
+    /// An empty run that represents a forked session, which has copied history from another. It
+    /// comes after the transcript's other runs.
     Fork(Box<Incoming>),
     Error(Error),
     Warning(Error),
@@ -57,19 +59,23 @@ pub enum Item<T> {
     Skipped(String),
 }
 
-/// Takes what the sources give, on the calling thread and in the order of the sources.
+/// Receives the runs and problems that are read from transcript sources, on the calling thread and
+/// in the order of the sources.
 pub(super) trait Collector<'r, T> {
-    /// Returns the record of which session each row counts for.
+    /// Returns the record of which session owns each transcript row, by which copied rows are
+    /// counted only once.
     fn rows(&mut self) -> &mut RowOwners<'r>;
 
-    /// Takes one item of a source. An error ends all reading.
+    /// Receives one run or problem that was read from a transcript source. Returning an error ends
+    /// all reading.
     fn receive(&mut self, source: &Planned, item: Item<T>) -> Result<()>;
 
-    /// Takes all that a source's items depend on, if that is known and the source had no error.
-    /// Some of the items may still follow.
+    /// Receives what else the results of a transcript source depend on, such as other files, if
+    /// that is known and the source had no error. Some of the source's results may still follow.
     fn receive_dependencies(&mut self, _source: &Planned, _dependencies: Dependencies) {}
 
-    /// Tells whether [`Self::replay`] is likely to succeed, so that a source is not read ahead.
+    /// Tells whether an earlier import's result for a transcript source can probably be reused by
+    /// [`Self::replay`], so that the source need not be read ahead.
     fn is_remembered(&self, _source: &Planned) -> bool {
         false
     }
@@ -86,7 +92,7 @@ struct Shared<'a, T> {
     options: &'a Options,
     progress: &'a dyn Progress,
     prepare: &'a (dyn Fn(Incoming) -> T + Sync),
-    /// Has another thread prepare a chunk's runs, and returns at once.
+    /// Has another thread prepare a chunk of runs for storing, and returns without waiting for it.
     prepare_in_pool: &'a (dyn Fn(Chunk) -> Prepared<T> + Sync),
 }
 
@@ -104,7 +110,8 @@ pub fn read_all<T: Send>(
     read_into(sources, options, progress, &prepare, &mut collector)
 }
 
-/// Reads sources as [`read_all`] does, for a collector that has its own record of rows' owners.
+/// Reads transcript sources as [`read_all`] does, for a collector that keeps its own record of
+/// which session owns each row.
 pub(super) fn read_into<T: Send>(
     sources: Vec<Source>,
     options: &Options,
@@ -141,7 +148,8 @@ pub(super) fn read_into<T: Send>(
     })
 }
 
-/// A collector that works without a journal, so it finds copied rows only among the given sources.
+/// A collector of runs that works without a journal, so it recognises rows that a forked session
+/// has copied only among the given transcripts.
 struct WithoutJournal<'r, F> {
     rows: RowOwners<'r>,
     receive: F,

@@ -16,12 +16,13 @@ use crate::hosts::transcript::side_files::SideFiles;
 use crate::hosts::transcript::{NO_CONVERSATION, Sink};
 use crate::store::journal::{RowQuery, SessionKey};
 
-/// What is known of a source before it is read. Unlike a stream, it can be shared between threads.
+/// What is known of a transcript source before it is read. Unlike an open stream, this can be
+/// shared between threads.
 pub struct Planned {
-    /// The source's place in the order of the sources.
+    /// The position of this transcript source among all the sources that are to be read.
     pub index: usize,
     pub name: String,
-    /// The source's path, which a stream does not have.
+    /// The path of the transcript file, or `None` if the source is a stream.
     pub path: Option<PathBuf>,
     pub size: u64,
     /// Whether the source is a regular file, which unlike a pipe can be read twice.
@@ -32,9 +33,11 @@ pub struct Planned {
     reported: AtomicU64,
 }
 
-/// Takes the items of the source that is being read, and answers the reader's queries about rows.
+/// Receives the runs and problems of the transcript that is being read, and answers the reader's
+/// queries about which session owns a row.
 pub trait Output {
-    /// Tells whether every earlier source has been read, which some formats need.
+    /// Tells whether every earlier transcript source has been read. Some formats must be read in
+    /// order, because their runs' ids depend on earlier files.
     fn is_in_turn(&self) -> bool;
     fn push(&mut self, item: Item<Incoming>);
     fn answer(&mut self, query: RowQuery) -> Result<RowQuery>;
@@ -42,21 +45,25 @@ pub trait Output {
 
 /// How the attempt to read a source ended.
 pub enum Attempt {
-    /// The source has been read. Its dependencies are given if they are known, and it had no error.
+    /// The transcript source has been read. What else its results depend on is included if that is
+    /// known and there was no error.
     Read(Option<Dependencies>),
-    /// The source has given no item, because its format has to be read in turn.
+    /// The transcript source was not read, because its format can only be read after all the
+    /// earlier sources.
     NeedsTurn,
 }
 
-/// What the items of a source depend on, besides the source itself and the options.
+/// What the results of reading a transcript depend on, besides the transcript itself and the
+/// import's options.
 pub struct Dependencies {
     pub side_files: Vec<SideFiles>,
-    /// The reader's queries with their answers. The claims of the source's own conversations are
-    /// left out, since their answers cannot change once the journal has them.
+    /// The reader's queries about which session owns each transcript row, with their answers.
+    /// Queries by which the transcript's own conversations took ownership are left out, since their
+    /// answers cannot change once the journal has them.
     pub rows: Vec<RowQuery>,
 }
 
-/// Reads one source after another on one thread.
+/// Reads one transcript source after another on one thread.
 pub struct Reader<'a> {
     formats: Formats,
     options: &'a Options,
@@ -150,19 +157,21 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Turns what a format finds in one source into items.
+/// Receives the runs and problems that a format's reader finds in one transcript, and passes each
+/// on as an [`Item`].
 struct ItemSink<'a> {
     output: &'a mut dyn Output,
     options: &'a Options,
     /// Whether the source has given a run, an error or a reason to skip it.
     is_accounted_for: bool,
-    /// The file and the message of each warning so far.
+    /// The file and the message of each warning about this transcript so far, so that repeats can
+    /// be left out.
     warned: HashSet<(String, String)>,
     /// Whether reading has met an error. The result is then not cached, since a retry may work.
     has_failed: bool,
-    /// The sessions whose main conversations the source has given.
+    /// The sessions whose main conversations have been read from this transcript source.
     sessions: HashSet<SessionKey>,
-    /// The queries about rows so far, with their answers.
+    /// The queries so far about which session owns each row of the transcript, with their answers.
     answers: Vec<RowQuery>,
 }
 

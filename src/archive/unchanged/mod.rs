@@ -34,17 +34,20 @@ use crate::store::project::Project;
 use stamps::Stamps;
 pub use summary::Summary;
 
-/// The most earlier commits that the journal is compared with. A file that was last imported at any
-/// other commit is read again, which is cheaper than more comparisons.
+/// The most earlier journal commits that an import compares the journal with, to find the files
+/// that it can skip. A file that was last imported at any other commit is read again, which is
+/// cheaper than more comparisons.
 const MAX_COMPARISONS: usize = 32;
 
-/// What earlier imports have remembered of this import's files, and what this import learns of them.
+/// The cached results of earlier imports for this import's files, and the new results to cache, by
+/// which an import skips unchanged files.
 pub struct Readings<'p> {
     project: &'p Project,
     /// The journal as it was when the import began.
     journal: Journal<'p>,
     stamps: Stamps,
-    /// The files that can be remembered, by their index among the import's sources.
+    /// The transcript files whose import results can be cached, by their index among the import's
+    /// sources.
     files: HashMap<usize, File>,
     /// How often each run has come up in this import.
     times_seen: HashMap<RunId, usize>,
@@ -54,7 +57,8 @@ pub struct Readings<'p> {
 
 struct File {
     key: i64,
-    /// The stamp of the file together with the program, its options and its settings.
+    /// A hash of the transcript file's metadata, together with penta's build, the import's options
+    /// and the settings.
     stamp: i64,
     state: State,
 }
@@ -62,11 +66,13 @@ struct File {
 enum State {
     /// An earlier import has read the file, and the journal was at this commit afterwards.
     Remembered(Reading, Oid),
-    /// This import reads the file. Its dependencies are set once it has been read without an error.
+    /// The transcript file is read by this import, and not skipped. What else its result depends on
+    /// is set once it has been read without an error.
     Read(Summary, Option<Dependencies>),
 }
 
-/// What is remembered of one file.
+/// The cached result of importing one transcript file, with all that is needed to tell whether it
+/// is still valid.
 #[derive(Serialize, Deserialize)]
 struct Reading {
     stamp: i64,
@@ -76,7 +82,8 @@ struct Reading {
 }
 
 impl<'p> Readings<'p> {
-    /// Stamps the files among an import's sources, and loads the readings that still hold.
+    /// Hashes the metadata of an import's files, and loads the cached results of earlier imports
+    /// that are still valid for them.
     pub fn load(
         project: &'p Project,
         journal: Journal<'p>,
@@ -114,13 +121,14 @@ impl<'p> Readings<'p> {
         Ok(readings)
     }
 
-    /// Tells whether a source may be passed over, as far as can be told before its turn.
+    /// Tells whether a transcript file has a cached import result, so that it can probably be
+    /// skipped. That is only certain once the earlier files have been imported.
     pub fn is_remembered(&self, source: usize) -> bool {
         self.files.get(&source).is_some_and(|file| matches!(file.state, State::Remembered(..)))
     }
 
-    /// Adds what is remembered of a source to the import. Returns `false` if the source has to be
-    /// read instead.
+    /// Adds a transcript file's cached result to the import, in place of reading the file. Returns
+    /// `false` if the file has to be read after all.
     pub fn replay(&mut self, source: usize, name: &str, batch: &mut Batch<'_>) -> Result<bool> {
         let Some(file) = self.files.get_mut(&source) else { return Ok(false) };
         let State::Remembered(Reading { rows, summary, .. }, _) = &file.state else {
@@ -135,7 +143,8 @@ impl<'p> Readings<'p> {
         Ok(true)
     }
 
-    /// Returns the summary to which the items of a source are added, if it can be remembered.
+    /// Returns the summary that collects the results of a transcript file for the next import, or
+    /// `None` if the file is not being read or its result cannot be cached.
     pub fn summary(&mut self, source: usize) -> Option<&mut Summary> {
         match &mut self.files.get_mut(&source)?.state {
             State::Read(summary, _) => Some(summary),
@@ -143,7 +152,8 @@ impl<'p> Readings<'p> {
         }
     }
 
-    /// Notes what became of a run of a source.
+    /// Records what the import did with one run of a transcript file, as part of that file's cached
+    /// result.
     pub fn add_run(&mut self, source: usize, run: Stored) {
         *self.times_seen.entry(run.id.clone()).or_default() += 1;
         if run.effect == Effect::Changed {
@@ -154,19 +164,22 @@ impl<'p> Readings<'p> {
         }
     }
 
-    /// Notes what the reading of a source depends on, without which it is not remembered.
+    /// Records what else the result of importing a transcript file depends on, such as other files.
+    /// Without this, the result is not cached.
     pub fn add_dependencies(&mut self, source: usize, dependencies: Dependencies) {
         if let Some(File { state: State::Read(_, known), .. }) = self.files.get_mut(&source) {
             *known = Some(dependencies);
         }
     }
 
-    /// Makes the next import read a source again.
+    /// Keeps a transcript file's result out of the cache, so that the next import reads the file
+    /// again.
     pub fn leave_out(&mut self, source: usize) {
         self.files.remove(&source);
     }
 
-    /// Saves the readings for the next import. `commit` is the commit that this import has made.
+    /// Caches the result of each file that was read, for the next import. `commit` is the journal
+    /// commit that this import has made.
     pub fn save(mut self, commit: Option<Oid>) -> Result<()> {
         let Some(tip) = self.tip_after(commit)? else { return Ok(()) };
         let mut readings = Vec::new();
@@ -187,7 +200,8 @@ impl<'p> Readings<'p> {
         imports::save(&self.project.repo, tip, &readings)
     }
 
-    /// Tells whether a reading's side files are unchanged, and its traces are on this machine.
+    /// Tells whether the other files that a cached import result depends on are unchanged, and its
+    /// runs' traces are still on this machine.
     fn are_files_the_same(&mut self, reading: &Reading) -> bool {
         let traces = Traces::of(&self.project.repo);
         let mut side_files = reading.side_files.iter();
@@ -195,7 +209,8 @@ impl<'p> Readings<'p> {
             && reading.summary.traces.iter().all(|name| traces.has(name))
     }
 
-    /// Makes what is to be remembered of a file, unless its side files have just changed.
+    /// Builds the import result to cache for a transcript file. Returns `None` if other files that
+    /// it depends on have just changed.
     fn new_reading(&mut self, stamp: i64, read: Dependencies, summary: Summary) -> Option<Reading> {
         let with_stamp = |files: SideFiles| {
             let stamp = self.stamps.of_side_files_as_read(&files)?;
@@ -217,8 +232,8 @@ impl<'p> Readings<'p> {
     }
 }
 
-/// The runs that have changed in the journal since each of some earlier commits. They are `None`
-/// for a commit that is gone, or that has files which the journal has lost since.
+/// The runs that have changed in the journal since each of some earlier commits. The value is
+/// `None` for a commit that is gone, or that has files which the journal has lost since.
 #[derive(Default)]
 struct JournalChanges(HashMap<Oid, Option<HashSet<RunId>>>);
 

@@ -13,19 +13,22 @@ use crate::base::git::{Stamp, stamp_of, stamp_of_file};
 use crate::base::text;
 use crate::hosts::transcript::side_files::{Place, SideFiles};
 
-/// How many bytes at the end of a `name_part` are used to match file names.
+/// How many bytes at the end of a wanted part of a file name are searched for in a folder's file
+/// names. A short text is found much faster, and can only match more files.
 const SEARCHED_BYTES: usize = 32;
 
-/// The stamps that one import has taken. A file that has changed since just before the import began
-/// gets no stamp, so a stamp stands for what was read, even if it is taken afterwards.
+/// The stamps (hashes of file metadata) that one import has taken to detect changed files. A file
+/// that has changed since just before the import began gets no stamp, so a stamp describes what was
+/// read, even if it is taken afterwards.
 pub struct Stamps {
     started: SystemTime,
-    /// The files in each place, or `None` for a place that could not be listed.
+    /// The listing of each place that holds files which a transcript depends on, or `None` for a
+    /// place that could not be listed.
     listings: HashMap<Place, Option<Listing>>,
     taken: HashMap<SideFiles, Stamp>,
 }
 
-/// The files in one place.
+/// The files in one place that is searched for the other files which a transcript depends on.
 struct Listing {
     /// When the import began.
     started: SystemTime,
@@ -37,7 +40,8 @@ struct Listing {
 }
 
 impl Stamps {
-    /// Starts to take stamps. It has to be called before any file is read.
+    /// Starts to take stamps (hashes of file metadata) for an import. It has to be called before
+    /// any file is read.
     pub fn new() -> Self {
         Self { started: SystemTime::now(), listings: HashMap::new(), taken: HashMap::new() }
     }
@@ -46,7 +50,8 @@ impl Stamps {
         stamp_of_file(path.metadata(), self.started)
     }
 
-    /// Returns one stamp for the paths and the stamps of all the files that are described.
+    /// Returns one hash of the paths and metadata of all the files that `wanted` describes, by
+    /// which a later import can tell whether they have changed.
     pub fn of_side_files(&mut self, wanted: &SideFiles) -> Stamp {
         if let Some(&stamp) = self.taken.get(wanted) {
             return stamp;
@@ -66,8 +71,8 @@ impl Stamps {
         stamp
     }
 
-    /// Returns the stamp of side files that this import has read, unless a file may have been added
-    /// to them or removed from them meanwhile.
+    /// Returns one hash of the metadata of the other files that a transcript depended on in this
+    /// import. Returns `None` if a file may have been added to them or removed from them meanwhile.
     pub fn of_side_files_as_read(&mut self, read: &SideFiles) -> Stamp {
         let stamp = self.of_side_files(read)?;
         (!self.listings.get(&read.place)?.as_ref()?.is_changing).then_some(stamp)

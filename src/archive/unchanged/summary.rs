@@ -9,11 +9,13 @@ use crate::base::{Error, Result};
 use crate::store::journal::SessionKey;
 use crate::store::journal::traces::TraceName;
 
-/// What reading a file again would add to an import, once the journal has the file's runs.
+/// What a transcript file would add to an import's report if it were read again after its runs have
+/// been archived. It is cached so that the file can be skipped.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Summary {
     pub runs: Vec<RunId>,
-    /// How many of the runs count as unchanged. The others are left out of the import.
+    /// How many of a transcript file's runs a repeated import would report as unchanged. It would
+    /// not count the file's other runs at all.
     unchanged: usize,
     /// The traces that reading the file would restore, if this machine had lost them.
     pub traces: Vec<TraceName>,
@@ -31,8 +33,8 @@ impl Summary {
         self.traces.extend(run.trace);
     }
 
-    /// Tells whether reading the file now would still change nothing, given what the import has
-    /// written so far.
+    /// Tells whether reading an already imported file again would still change nothing, given what
+    /// the current import has written so far.
     pub fn holds_for(&self, batch: &Batch<'_>) -> Result<bool> {
         for fork in &self.forks {
             if batch.has_copies_of(fork)? {
@@ -42,7 +44,8 @@ impl Summary {
         Ok(!self.runs.iter().any(|id| batch.has_written(id)))
     }
 
-    /// Adds to an import what reading the file with the given name would add.
+    /// Adds a skipped file's cached counts, warnings and skips to an import, as if the file with
+    /// the given name had been read again.
     pub fn replay(&self, name: &str, batch: &mut Batch<'_>) {
         batch.sessions.extend(&self.sessions);
         batch.report.unchanged += self.unchanged;

@@ -16,7 +16,8 @@ use crate::store::trust::Grant;
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     Journal,
-    /// The review branches of rules and of earned promotions are pushed too.
+    /// An automatic sync pushes the journal, and also the review branches that propose rules or
+    /// promote agents to a stage that they have earned.
     JournalAndBranches,
 }
 
@@ -28,12 +29,14 @@ pub struct Consent {
     pub scope: Scope,
     /// A hash of the remote's addresses, which may contain a password.
     address: String,
-    /// A hash of the privacy settings that were in force.
+    /// A hash of the privacy settings that were in force when the person consented to automatic
+    /// syncs.
     privacy: String,
 }
 
 impl Consent {
-    /// Reads this clone's consent, whether or not it still holds.
+    /// Reads the user's consent to automatic syncs in this clone, without checking that it is still
+    /// valid.
     pub fn read(repo: &Repo) -> Result<Option<Self>> {
         files::read_json(&path(repo)).map_err(|error| error.hint(HOW_TO_DECIDE))
     }
@@ -51,7 +54,8 @@ impl Consent {
         files::remove(&path(repo))
     }
 
-    /// Returns the remote to sync with, or an error that says why the consent has lapsed.
+    /// Returns the remote to sync with automatically. It is an error if the user's consent to that
+    /// has lapsed, for example because the remote's address or the privacy settings have changed.
     pub fn valid_remote(&self, project: &Project) -> Result<Remote> {
         let name = &self.remote;
         let change = match project.repo.remote(Some(name)).ok().flatten() {

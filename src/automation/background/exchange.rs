@@ -19,7 +19,8 @@ use crate::store::review::{self, Base, Branch, teammates};
 
 /// An automatic sync that has succeeded.
 pub(super) struct Synced {
-    /// The remote, if the person has allowed review branches to be pushed to it.
+    /// The remote that was synced with, if the user has also allowed review branches to be pushed
+    /// to it automatically.
     pub takes_branches: Option<Remote>,
 }
 
@@ -51,8 +52,9 @@ pub(super) fn sync_if_due(project: &Project) -> Result<Option<Synced>> {
     Ok(Some(Synced { takes_branches }))
 }
 
-/// Treats a rule or a promotion as turned down if its branch was on the remote at the last sync,
-/// and has been deleted there unmerged. `base` has to be freshly fetched.
+/// Records a proposed rule or promotion of an agent as rejected if its review branch was on the
+/// remote at the last sync, and has since been deleted there unmerged. `base`, the default branch,
+/// has to be freshly fetched.
 fn decline_deleted(project: &Project, remote: &Remote, base: &Base) -> Result<()> {
     let repo = &project.repo;
     let before: BTreeSet<String> = state::read(&list_path(repo)).ok().flatten().unwrap_or_default();
@@ -84,8 +86,8 @@ fn list_path(repo: &Repo) -> PathBuf {
     state::folder(repo, "branches-on-remote")
 }
 
-/// Pushes the review branches of rules and earned promotions, and opens their pull requests. A
-/// branch that a person has edited is theirs to push.
+/// Pushes the review branches that propose rules or agents' earned promotions, and opens their pull
+/// requests. A branch that a person has edited is left for that person to push.
 pub(super) fn push_branches(project: &Project, remote: &Remote) -> Result<()> {
     let repo = &project.repo;
     // The person may have withdrawn their consent while mining ran.
@@ -122,8 +124,9 @@ pub(super) fn push_branches(project: &Project, remote: &Remote) -> Result<()> {
     project.take_warnings().into_iter().next().map_or(Ok(()), Err)
 }
 
-/// Returns a branch in a form that the forge can merge, and that holds none of the user's unpushed
-/// commits. Returns `None` for a branch that has landed, or that cannot be brought into that form.
+/// Prepares a review branch for a pull request, rebuilding it if it conflicts with the remote's
+/// default branch or holds the user's unpushed commits. Returns `None` if the branch is merged
+/// already, or cannot be rebuilt.
 fn ready_for_forge(repo: &Repo, base: &Base, branch: Branch) -> Result<Option<Branch>> {
     if branch.edits(repo, base)?.is_none()
         || branch.landing(repo, base).is_err()

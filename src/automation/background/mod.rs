@@ -20,7 +20,8 @@ use crate::store::project::Project;
 use crate::store::review::{self, Base, Branch, Key, State, notice};
 use step::Step;
 
-/// Does whatever work is due. Failures are logged, since nobody sees this process's output.
+/// Does the background work that is due, such as syncing and searching the runs for rules. Failures
+/// are logged, since nobody sees this process's output.
 pub fn run(repo: &Repo) -> Result<()> {
     run_in_turn(repo).inspect_err(|error| hook_log::record_fault(repo, None, error))
 }
@@ -56,16 +57,16 @@ fn run_in_turn(repo: &Repo) -> Result<()> {
     Ok(())
 }
 
-/// Withdraws the consent to automatic syncs, and takes their faults out of the log. Returns whether
-/// they had been allowed.
+/// Withdraws the user's consent to automatic syncs, and clears the errors that those syncs have
+/// logged. Returns whether automatic syncs had been allowed.
 pub fn end_automatic_syncs(repo: &Repo) -> Result<bool> {
     let was_allowed = consent::Consent::withdraw(repo)?;
     [Step::Sync, Step::Push].into_iter().for_each(|step| step.clear_fault(repo));
     Ok(was_allowed)
 }
 
-/// Removes the branches of rules and promotions that have landed, and records which of the
-/// teammates' branches wait.
+/// Deletes the merged review branches of rules and of agents' promotions, and records which of the
+/// teammates' branches wait for review.
 fn tidy(project: &Project, base: &Base) -> Result<()> {
     let repo = &project.repo;
     let Some(_no_accept) = Lock::if_free(&repo.local_dir().join("review.lock"))? else {
@@ -81,8 +82,8 @@ fn tidy(project: &Project, base: &Base) -> Result<()> {
     notice::update(repo, base)
 }
 
-/// Tells whether a proposal is of a kind that penta makes by itself: a rule, the removal of repeated
-/// rules, or an earned promotion.
+/// Tells whether a proposed change is of a kind that penta makes in the background: a new rule, the
+/// removal of duplicate rules, or an agent's promotion to a stage that it has earned.
 fn is_routine(key: &Key) -> bool {
     key.suggestion_id().is_some()
         || Key::is_for_repeats(key.branch())

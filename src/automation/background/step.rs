@@ -10,8 +10,9 @@ use crate::base::git::Repo;
 use crate::base::{Error, Result};
 use crate::store::hook_log::{self, state};
 
-/// How long one step may take. Git sets no limit of its own on a connection that has gone silent,
-/// and a stuck process would hold up all later ones.
+/// How long one step of the background work, such as a sync, may take. Git sets no limit of its own
+/// on a connection that has gone silent, and a stuck process would hold up all later background
+/// work.
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Clone, Copy)]
@@ -25,17 +26,21 @@ pub(super) enum Step {
     Push,
 }
 
-/// What this clone remembers of a step's last run.
+/// What this clone remembers of the last time that a step of the background work, such as a sync,
+/// was run.
 #[derive(Default, Serialize, Deserialize)]
 struct Record {
-    /// Whether the step has begun and not ended. The next process finds this after a crash.
+    /// Whether this step of the background work has begun and not ended. If a later process finds
+    /// the flag set, the earlier process crashed.
     is_running: bool,
-    /// The fault that was logged for the step, until the step succeeds.
+    /// The error that was logged for this step of the background work. It is kept until the step
+    /// succeeds.
     fault: Option<Error>,
 }
 
 impl Step {
-    /// Runs the step. `work` returns `None` if it was not due, which leaves an earlier fault logged.
+    /// Runs one step of the background work, and logs its error or clears an earlier one. `work`
+    /// returns `None` if the step was not due, in which case an earlier error stays logged.
     pub(super) fn run<T>(self, repo: &Repo, work: impl FnOnce() -> Result<Option<T>>) -> Option<T> {
         let path = self.path(repo);
         let mut record: Record = state::read(&path).ok().flatten().unwrap_or_default();
@@ -54,14 +59,16 @@ impl Step {
         result.ok().flatten()
     }
 
-    /// Takes the step's last fault out of the log, since the step will not run again.
+    /// Removes the last error of a background step, such as the automatic sync, from the log. It is
+    /// called when that step is turned off.
     pub(super) fn clear_fault(self, repo: &Repo) {
         if let Ok(Some(mut record)) = state::read::<Record>(&self.path(repo)) {
             record.replace_fault(repo, None);
         }
     }
 
-    /// Runs `work`, and ends the whole process with a logged fault if it takes too long.
+    /// Runs the `work` of a background step. If it takes longer than `TIME_LIMIT`, an error is
+    /// logged and the whole process exits.
     fn within_time_limit<T>(self, root: &Path, work: impl FnOnce() -> T) -> T {
         let (_while_working, ended) = mpsc::channel::<()>();
         let root = root.to_owned();
@@ -81,7 +88,8 @@ impl Step {
         work()
     }
 
-    /// Names the step in an error, and says how to run it by hand if the error gives no advice.
+    /// Adds the name of the failed background step to an error. If the error has no hint, it gets
+    /// one with the command that runs the step by hand.
     fn describe(self, error: Error) -> Error {
         let (name, command) = self.name_and_command();
         let hint = error.hint.clone().unwrap_or_else(|| format!("try `penta {command}`"));

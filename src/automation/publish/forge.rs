@@ -14,7 +14,8 @@ use crate::store::project::Project;
 
 /// The git setting that names the software of a forge whose address does not show it.
 const SETTING: &str = "penta.forge";
-/// The files and folders of a repository that only one kind of forge reads.
+/// The files and folders of a repository that only one kind of forge, such as GitHub or GitLab,
+/// reads.
 const OWN_FILES: [(&str, Kind); 4] = [
     (".gitlab-ci.yml", Kind::GitLab),
     (".gitlab", Kind::GitLab),
@@ -140,7 +141,8 @@ impl Forge {
         self.site.as_ref()?.new_pull_request(kind, branch, base)
     }
 
-    /// Returns the kind of forge whose own files the repository has, unless it has several kinds'.
+    /// Guesses the kind of forge, such as GitHub or GitLab, from files in the repository that only
+    /// that forge reads. Returns `None` if there are no such files, or files of several forges.
     fn kind_by_files(&self) -> Option<Kind> {
         let present = OWN_FILES.iter().filter(|(path, _)| self.folder.join(path).exists());
         let mut kinds = present.map(|(_, kind)| *kind);

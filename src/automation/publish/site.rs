@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 use crate::base::git::RemoteAddress;
 use crate::base::text;
 
-/// The hosts on which public forges take SSH connections, each with the host of its web pages.
+/// The SSH host names of public forges such as GitHub, each with the host name of that forge's
+/// website.
 const SSH_HOSTS: [(&str, &str); 5] = [
     ("ssh.github.com", "github.com"),
     ("altssh.gitlab.com", "gitlab.com"),
@@ -29,7 +30,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// The words that name a kind, in a setting or in the name of a host.
+    /// The words that identify a kind of forge, such as `gitlab`, in a git setting or in a server's
+    /// host name.
     pub const NAMES: [(&str, Self); 6] = [
         ("github", Self::GitHub),
         ("gitlab", Self::GitLab),
@@ -40,10 +42,11 @@ impl Kind {
     ];
 }
 
-/// The place of a repository's web pages.
+/// The address of a repository's web pages on a forge such as GitHub.
 pub struct Site {
     scheme: &'static str,
-    /// The host, with its port if the remote's URL gives the port of the web pages.
+    /// The host name of the forge's website, with the port if the remote's URL gives the website's
+    /// port.
     server: String,
     path: String,
     /// The forge's software, if the address shows it.
@@ -51,8 +54,8 @@ pub struct Site {
 }
 
 impl Site {
-    /// Finds the site of a remote. Returns `None` for a local path, and for an SSH alias that
-    /// `resolve` cannot turn into a host's name.
+    /// Works out the address of a repository's web pages from its git remote. Returns `None` for a
+    /// local path, and for an SSH alias that `resolve` cannot turn into a host name.
     pub fn of(remote: &RemoteAddress, resolve: impl Fn(&str) -> Option<String>) -> Option<Self> {
         let (host, port) = match remote.scheme.as_str() {
             _ if remote.host.is_empty() => return None,
@@ -96,8 +99,9 @@ impl Site {
         Some(format!("{}://{}/{}/{page}", self.scheme, self.server, self.web_path(kind)?))
     }
 
-    /// Returns the path of the repository's web pages, which on two forges is not the path that git
-    /// uses. Returns `None` if the path has no form that the forge uses.
+    /// Returns the URL path of the repository's web pages, which on Azure DevOps and Bitbucket
+    /// Server differs from the path that git uses. Returns `None` if the path has no form that the
+    /// forge uses.
     fn web_path(&self, kind: Kind) -> Option<String> {
         let path = self.path.replace(' ', "%20");
         let parts: Vec<_> = path.split('/').collect();
@@ -121,8 +125,9 @@ fn bitbucket_path(context: &[&str], owner: &str, repo: &str) -> String {
     [context, &owner[..], &["repos", repo][..]].concat().join("/")
 }
 
-/// Returns the host of the web pages for an SSH remote, whose own host may be an alias. A name that
-/// only leads to an IP address is kept, since certificates are made out to names.
+/// Returns the host name of the website that belongs to an SSH remote, resolving an SSH alias
+/// first. If the name resolves only to an IP address, the name is kept, since TLS certificates are
+/// issued for names.
 fn web_host_of_ssh(
     remote: &RemoteAddress,
     resolve: impl Fn(&str) -> Option<String>,

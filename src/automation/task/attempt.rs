@@ -95,8 +95,9 @@ impl<'a> Plan<'a> {
         self.run_agent(claim, notify)
     }
 
-    /// Verifies an earlier attempt's work on top of the current starting commit, which may have
-    /// gained what the check lacked. Returns `None` if the agent has to do the task again.
+    /// Checks the work that an earlier attempt at the task left, after moving it onto the current
+    /// starting commit. That commit may have gained something for lack of which the task's check
+    /// could not run. Returns `None` if the agent has to do the task again.
     fn resume(&self, kept: &Unchecked) -> Result<Option<AttemptEnd>> {
         let &Self { project, task, start, .. } = self;
         let draft = match kept.draft {

@@ -33,8 +33,8 @@ const MOST_PRUNED: usize = 100;
 pub(super) struct Claims<'p> {
     project: &'p Project,
     pub store: ClaimStore,
-    /// The tips of the claims, the tasks' branches, the journal and the base branch, as last seen
-    /// in the claim store.
+    /// The commit at which each ref was last seen in the repository that stores the tasks' claims.
+    /// The refs are the claims, the tasks' branches, the journal and the default branch.
     refs: BTreeMap<String, Oid>,
     /// The full ref name of the default branch, which tasks start from, if there is one.
     base: Option<String>,
@@ -69,8 +69,9 @@ impl<'p> Claims<'p> {
         Ok(claims)
     }
 
-    /// Fails unless the user has agreed to push the journal to the remote, since claims hold the
-    /// same text. It then applies the current privacy settings to the tasks' steps.
+    /// Fails if the task queue is shared on a remote and the user has not agreed to push the
+    /// journal there, since a task's claim holds the same text as the journal. If the user has
+    /// agreed, it applies the current privacy settings to the tasks' steps.
     pub fn require_push_consent(&self) -> Result<()> {
         let Some(remote) = &self.store.remote else {
             return Ok(());
@@ -120,8 +121,8 @@ impl<'p> Claims<'p> {
         queue.refresh(project, now)
     }
 
-    /// Deletes the old claims of finished tasks, once the journal in the claim store has all their
-    /// steps.
+    /// Deletes the old claim refs of finished tasks, once all the steps in a claim are also in the
+    /// journal of the repository that stores the claims.
     pub fn prune(&mut self, queue: &Queue, now: Timestamp) -> Result<()> {
         let repo = &self.project.repo;
         let tip = self.refs.get(journal::REF).copied().filter(|&tip| repo.has_commit(tip));
@@ -185,9 +186,9 @@ impl<'p> Claims<'p> {
         self.refs.insert(claim_ref(id), tip);
     }
 
-    /// Appends a step to a task's claim and then to the journal. A delivery also sets the task's
-    /// branch, in the same atomic update. Returns false, and adds nothing, if the claim has moved
-    /// since it was last seen.
+    /// Records a step of a task, first in the task's claim ref and then in the journal. A step that
+    /// delivers the result also sets the task's branch, in the same atomic update. Returns false,
+    /// and records nothing, if the claim has moved since it was last seen.
     pub fn take_step(&mut self, task: &Task, step: Step, text: &str) -> Result<bool> {
         let project = self.project;
         let repo = &project.repo;

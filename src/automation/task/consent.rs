@@ -42,8 +42,9 @@ pub(super) fn fault(project: &Project, task: &Task) -> Option<Error> {
     if has_kernel { kernel(project, task, None).err() } else { None }
 }
 
-/// Returns the grant that records the choice of a task's kernel. It covers the task's text and
-/// dependencies, because both reach the agent's prompt.
+/// Returns the permission which records that a person chose a task's kernel, the program that runs
+/// its agent. The permission is tied to the task's text and dependencies, because both reach the
+/// agent's prompt.
 fn choice(project: &Project, task: &Task) -> Option<Grant> {
     let kernel = task.opening.terms.kernel.as_ref()?;
     let after = task.opening.after.join(" ");

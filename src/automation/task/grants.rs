@@ -11,8 +11,8 @@ use crate::knowledge::template::templates;
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
-/// Lists the grants that a project's templates and unfinished tasks need for their checks and
-/// kernels.
+/// Lists the permissions that `penta trust` has to give for the check commands and kernels of a
+/// project's task templates and unfinished tasks.
 pub fn grants(project: &Project) -> Result<Vec<Grant>> {
     let mut needs: Vec<_> = templates(project)?.into_iter().map(|it| (it.terms, false)).collect();
     for task in queue::list(project, Timestamp::now())? {

@@ -26,11 +26,13 @@ pub(super) struct Unchecked {
     pub agent: AgentId,
     pub run: RunId,
     pub start: Oid,
-    /// A commit on top of `start` that holds the agent's files. It is absent if no file changed.
+    /// A commit that holds the agent's changes, on top of the commit `start` at which its task
+    /// began. It is absent if no file changed.
     pub draft: Option<Oid>,
     /// The agent's whole answer. It is not redacted, because the task's check reads it.
     pub answer: String,
-    /// Whether the agent also left files that git ignores, which are not kept.
+    /// Whether the agent's work on the task included git-ignored files, which are not saved with
+    /// the rest of the work.
     pub had_ignored_files: bool,
     #[serde(default)]
     pub secret_values: SecretValues,

@@ -79,8 +79,8 @@ pub enum Step {
         run: Option<RunId>,
         retry_at: Option<Timestamp>,
     },
-    /// The task has a result that is not yet delivered. It stays in the named clone until its gate
-    /// releases it and the remote accepts it.
+    /// The task has a result that is not yet delivered. The result stays in the named clone until
+    /// it has passed its gate and the remote has accepted the push.
     Held {
         clone: String,
         result: Box<TaskResult>,

@@ -44,8 +44,8 @@ pub(super) struct Verifier<'a> {
 }
 
 impl AttemptEnd {
-    /// Returns the end of an attempt whose task was cancelled or taken over. Such an end is never
-    /// recorded.
+    /// Returns the outcome for an attempt that was stopped because its task was cancelled or taken
+    /// over by another worker. This outcome is never recorded.
     pub fn stopped() -> Self {
         Self::Failed { why: "it was stopped".into(), run: None }
     }
@@ -218,7 +218,8 @@ impl Verifier<'_> {
         gate::run(self.redacting, &submission, false)
     }
 
-    /// Tells whether the task speaks of empty files, and all the files that changed are new.
+    /// Tells whether the task's text asks for empty or placeholder files, and all the files that
+    /// the agent changed are new.
     fn adds_empty_files_as_asked(&self) -> Result<bool> {
         static ASKS_FOR_EMPTY: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(concat!(

@@ -8,7 +8,8 @@ use crate::base::text;
 use crate::base::trace::{AgentId, Tenant};
 use crate::store::project::Project;
 
-/// The most characters that an item's title or detail may have.
+/// The most characters in the title or the detail of an item on the list of what waits for a
+/// person.
 const MAX_LINE: usize = 500;
 
 /// One thing that waits for a person, with the commands that deal with it.
@@ -18,9 +19,9 @@ pub struct Item {
     /// The id of the gate, rule, task, agent, suggestion or finding, or the review branch's name.
     pub id: String,
     pub title: String,
-    /// Why the item waits, if its kind and title do not say so already.
+    /// Why this item waits for a person, if its kind and title do not say so already.
     pub detail: Option<String>,
-    /// When the item began to wait, if that is known.
+    /// When this item began to wait for a person, if that is known.
     pub since: Option<Timestamp>,
     /// The agents that the item concerns, by which the review desk filters its list.
     pub agents: Vec<AgentId>,
@@ -64,8 +65,9 @@ impl Kind {
 }
 
 impl Item {
-    /// Makes an item with no detail, time or agents. An empty title is replaced by the id, since
-    /// the settings can keep the text of a gate or a task out of the journal.
+    /// Makes an item for the list of what waits for a person, with no detail, time or agents. An
+    /// empty title is replaced by the id, since the settings can keep the text of a gate or a task
+    /// out of the journal.
     pub(super) fn new(kind: Kind, id: &str, title: &str, commands: Vec<String>) -> Self {
         Self {
             kind,

@@ -139,9 +139,9 @@ impl<'p> Actor<'p> {
         (advice == Some(false)).then(|| "the model thinks it is not worth a task".into())
     }
 
-    /// Opens the review branch for a fix, and also returns whether a person had dropped the same
-    /// proposal before any tick recorded it. Such a branch is deleted again at once: its key is
-    /// known only after it has been made.
+    /// Opens the review branch that fixes a watcher's finding. Also returns whether a person had
+    /// already dropped the same proposal, which can be told only once the branch exists. In that
+    /// case the branch is deleted again at once.
     fn open(&self, fix: &Fix) -> Result<Option<(ActionKind, bool)>> {
         let project = self.project;
         let repo = &project.repo;

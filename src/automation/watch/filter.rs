@@ -55,8 +55,9 @@ pub fn filter_finding<'r>(
     }
 }
 
-/// Returns the reward that a finding's scanner rule needs for the finding to be reported at all.
-/// The more severe the finding, the less is needed.
+/// Returns the lowest score that a scanner rule may have for this finding of it to be shown. The
+/// score estimates how welcome the rule's findings are, and a more severe finding needs a lower
+/// one.
 fn drop_threshold(finding: &Finding) -> f64 {
     match finding.details.severity {
         Severity::Low => 0.35,

@@ -33,7 +33,8 @@ pub struct Finding {
     /// recorded.
     #[serde(skip)]
     pub(super) version: Option<ScannedCommit>,
-    /// Whether the finding has closed and come back since its last action.
+    /// Whether the finding has closed and come back since the watcher last opened a branch or
+    /// queued a task for it.
     #[serde(skip)]
     pub(super) is_back: bool,
     /// How many steps have been applied to the finding, including the one that opened it.
@@ -140,8 +141,8 @@ impl Finding {
         self.state == State::Open
     }
 
-    /// Tells whether the finding is shown by default, which means that it is open and the filter
-    /// has not dropped it.
+    /// Tells whether a finding is shown by default, which means that it is open and the watcher has
+    /// not decided to hide it.
     pub fn is_shown(&self) -> bool {
         self.is_open() && self.assessment.decision != Decision::Drop
     }

@@ -43,7 +43,7 @@ pub struct Period {
     pub since: Timestamp,
     /// The journal's tip when the report's period started, or `None` if there was no journal yet.
     pub journal: Option<Oid>,
-    /// The date of the daily report that started the period, if one did.
+    /// The date of the watcher's last daily report, or `None` if it has written none yet.
     pub reported: Option<Date>,
     pub ticks: u64,
     /// How many ticks since the last daily report opened no branch and queued no task.

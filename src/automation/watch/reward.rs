@@ -53,9 +53,9 @@ impl Rewards {
         self.0.iter().map(|(rule, score)| (rule.as_str(), *score))
     }
 
-    /// Sorts findings with open ones first, and then by severity. Within that order the rules take
-    /// turns, the best scored first, so that a hundred findings of one rule do not crowd out the
-    /// others.
+    /// Sorts the watcher's findings with open ones first, and then by severity. Findings that tie
+    /// alternate between their scanner rules, the best scored rule first, so that a hundred
+    /// findings of one rule do not crowd out the others.
     pub fn rank<'f>(&self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'f Finding> {
         let mut ranked = Vec::from_iter(findings);
         ranked.sort_by_key(|it| it.opened);

@@ -96,8 +96,8 @@ impl Watcher {
         Ok(())
     }
 
-    /// Writes the daily report, and then starts a new period. In that order, a crash can repeat a
-    /// report but cannot lose one.
+    /// Writes the watcher's daily report, and then records that the next report covers the time
+    /// from now on. In that order, a crash can repeat a report but cannot lose one.
     fn report(
         &self,
         watched: &WatchedRepos,
@@ -125,8 +125,9 @@ impl Watcher {
     }
 }
 
-/// Returns the day of the last daily report. Before the first report, it returns the last day whose
-/// report time had passed at the first tick, so that reports begin with the next such time.
+/// Returns the day of the watcher's last daily report. If there is none yet, it returns the last
+/// day whose report time had passed when the watcher first ran, so that the first report is written
+/// at the next report time.
 fn last_reported(watched: &WatchedRepos, daily: &Daily) -> Option<Date> {
     let periods: Vec<_> = watched.projects().filter_map(|it| LocalState::load(it).period).collect();
     let reported = periods.iter().filter_map(|it| it.reported).max();

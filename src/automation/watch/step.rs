@@ -25,7 +25,7 @@ pub enum Step {
     Closed {
         version: Option<ScannedCommit>,
     },
-    /// The filter decided what to do about the finding.
+    /// The watcher decided whether to act on the finding, only report it, or hide it.
     Decided(Assessment),
     /// A branch was opened or a task was queued for the finding. Clones that act without seeing
     /// each other write the same `number`, and only the first of their steps counts.

@@ -24,8 +24,8 @@ const ALREADY_LISTED: [&str; 6] = [
 /// The scanner rules whose findings have a suggestion's id as their subject.
 const ABOUT_A_SUGGESTION: [&str; 2] = ["errors/habit", "errors/lesson"];
 
-/// Lists the open findings that no review branch or task is dealing with, the most severe first.
-/// A finding is left out if the filter drops it, or if a person has turned down its remedy.
+/// Lists the watcher's open findings that no review branch or task is dealing with, the most severe
+/// first. A finding is left out if the watcher hides it, or if a person has turned down its fix.
 pub fn unattended_findings(project: &Project, now: Timestamp) -> Result<Vec<waiting::Finding>> {
     let findings = query::findings(project, now)?.into_iter().map(|listed| listed.finding);
     Ok(findings.filter(needs_a_person).map(for_waiting_list).collect())

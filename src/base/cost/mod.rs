@@ -25,7 +25,8 @@ const USUAL_CONTEXT: u64 = 200_000;
 /// Codex histories. Nearly all the rest are cache reads.
 const USUAL_CACHE_WRITES: f64 = 0.047;
 const USUAL_OUTPUT: f64 = 0.003;
-/// The name under which the tokens of runs that have only a total are listed among the models.
+/// The label that stands in place of a model's name in a cost report, for the tokens of runs that
+/// recorded only a total count.
 pub const NOT_BROKEN_DOWN: &str = "(not broken down)";
 
 /// The list prices that are built into penta.
@@ -47,7 +48,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 #[serde(from = "BTreeMap<String, Price>")]
 pub struct Prices(BTreeMap<String, Price>);
 
-/// Some tokens, and what they cost.
+/// A count of model tokens, together with their cost in US dollars.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Spending {
     pub tokens: AllTokens,
@@ -60,7 +61,8 @@ pub struct Spending {
 pub struct AllTokens {
     #[serde(flatten)]
     pub kinds: Tokens,
-    /// The tokens whose model and kind are not known, because a run has only a total.
+    /// The number of tokens from runs that recorded only a total, without dividing it by model or
+    /// into input, output and cache tokens.
     pub not_broken_down: u64,
     pub total: u64,
 }
@@ -70,7 +72,8 @@ pub struct AllTokens {
 pub struct Cost {
     /// The cost of the tokens that have a price.
     pub cost_usd: f64,
-    /// The part of `cost_usd` that is estimated from runs' totals.
+    /// The part of `cost_usd` that is an estimate, because some runs recorded only their total
+    /// number of tokens.
     pub estimated_usd: f64,
     /// The models that have no price.
     pub unpriced: BTreeSet<String>,
@@ -110,7 +113,9 @@ impl Prices {
         totals.models.iter().map(of_model).chain(rest).collect()
     }
 
-    /// Estimates the cost of the tokens that are not broken down, as far as their model is known.
+    /// Estimates the cost of the runs that recorded only a total number of tokens, by assuming the
+    /// usual shares of output and cache tokens. The tokens of a run whose model is unknown get no
+    /// price.
     pub fn estimate(&self, totals: &Totals) -> Cost {
         let mut cost = Cost::default();
         let mut unknown = totals.not_broken_down;
@@ -190,7 +195,8 @@ impl Cost {
         }
     }
 
-    /// Says what the cost estimates or leaves out, or returns `None` if it is whole and exact.
+    /// Returns a note for the user on which part of a cost is estimated and which tokens have no
+    /// price, or `None` if the cost is complete and exact.
     pub fn caveat(&self) -> Option<String> {
         let estimate = (self.estimated_usd > 0.0).then(|| {
             format!(
@@ -224,9 +230,9 @@ pub fn date_of_prices() -> &'static str {
     &TABLE.date
 }
 
-/// Returns the greatest of the [`SIZES`] that a request's prompt exceeds, or 0 for none. Most long
-/// runs exceed the sizes within [`USUAL_CONTEXT`], so those count only if the model's price changes
-/// there.
+/// Returns the greatest of the long-context price thresholds ([`SIZES`]) that a request's prompt
+/// exceeds, or 0 for none. Most long runs exceed the thresholds below [`USUAL_CONTEXT`], so those
+/// count only if the model's price changes there.
 pub fn size_exceeded(model: &str, prompt: u64) -> u64 {
     let matters = |size: u64| {
         size >= USUAL_CONTEXT

@@ -2,22 +2,23 @@
 //!
 //! Nothing else is taken off, since `gpt-5-pro` costs twelve times as much as `gpt-5`.
 
-/// The regions and vendors that Amazon Bedrock puts before a name, each followed by a dot.
+/// The regions and vendors that Amazon Bedrock puts before a model's name, each followed by a dot.
 const PREFIXES: [&str; 10] =
     ["global", "us", "us-gov", "eu", "apac", "jp", "au", "ca", "anthropic", "openai"];
-/// The endings that name a context window, a version on Amazon Bedrock, or the newest snapshot.
+/// The endings of a model's name that state a context window, a version on Amazon Bedrock, or the
+/// newest snapshot.
 const SUFFIXES: [&str; 5] = ["[1m]", "-v1:0", "-v2:0", "-v1", "-latest"];
-/// The forms in which the date of a snapshot ends a name. Each `0` stands for any digit.
+/// The forms of the release date that may end a model's name. Each `0` stands for any digit.
 const DATES: [&str; 2] = ["-00000000", "-0000-00-00"];
 
-/// Returns the form in which names are compared. Providers differ in case, and in writing a version
-/// as `4.5` or as `4-5`.
+/// Normalizes a model's name for comparison. Providers differ in case, and in writing a version as
+/// `4.5` or as `4-5`.
 pub fn key(name: &str) -> String {
     name.trim().to_lowercase().replace('.', "-")
 }
 
-/// Lists the keys under which a model's price may stand, the most exact first: the whole name, the
-/// name without its provider, and that without its date.
+/// Lists the names under which to look up a model's price, the most exact first: the whole name,
+/// the name without its provider, and the name without provider or date.
 pub fn keys(model: &str) -> [String; 3] {
     let lower = model.trim().to_lowercase();
     let mut name = lower.rsplit('/').next().unwrap_or_default();

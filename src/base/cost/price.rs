@@ -81,7 +81,7 @@ impl Price {
         Some((input * input_factor + output * output_factor) * speed_factor / MILLION)
     }
 
-    /// Tells whether the long-context rate starts at this size of a prompt.
+    /// Tells whether the model's higher price for long prompts starts above `size` tokens.
     pub fn changes_above(&self, size: u64) -> bool {
         self.long_context.as_ref().is_some_and(|long| long.above == size)
     }
@@ -91,7 +91,7 @@ fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
     match u64::deserialize(deserializer)? {
         size if SIZES.contains(&size) => Ok(size),
         size => Err(D::Error::custom(format!(
-            "runs record only whether a prompt is above one of the sizes {SIZES:?}, and not {size}"
+            "{size} is not one of the prompt sizes that runs are counted by: use one of {SIZES:?}"
         ))),
     }
 }

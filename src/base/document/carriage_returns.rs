@@ -2,13 +2,15 @@
 
 use crate::base::Result;
 
-/// Returns a text with a line feed in place of each lone carriage return. Every offset stays.
+/// Returns a text with a line feed in place of each lone carriage return. All byte offsets stay the
+/// same.
 pub fn as_line_feeds(text: &str) -> String {
     Vec::from_iter(text.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n")
 }
 
-/// Lets `change` rewrite one part of a text, which it sees with line feeds, and then gives the lone
-/// carriage returns back. New lines end as the line before them does, or else as the next one.
+/// Edits a text whose lines may end in a lone carriage return. `change` sees line feeds in their
+/// place and rewrites one part, and the original line endings are then restored. New lines get the
+/// ending of the line before them, or else of the next one.
 pub fn edit(original: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<String> {
     let read = as_line_feeds(original);
     let edited = change(&read)?;

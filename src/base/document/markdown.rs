@@ -56,7 +56,7 @@ impl Document {
         self.with_replaced(at..at, &addition.replace('\n', self.newline()))
     }
 
-    /// Returns the line feeds that have to be added so that the text ends in one blank line.
+    /// Returns the line feeds that have to be added so that the document ends in one blank line.
     fn gap_at_end(&self) -> &'static str {
         match self.text[self.text.trim_end().len()..].matches('\n').count() {
             _ if self.text.is_empty() => "",

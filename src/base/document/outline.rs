@@ -13,13 +13,15 @@ pub struct Link {
     pub target: String,
     /// Whether the link is written as `[[target]]`.
     pub is_wikilink: bool,
-    /// Whether the link comes right after a name or a bracket, as an index does in `rows[i](x)`.
+    /// Whether a Markdown link comes right after a name or a bracket, and so may really be code
+    /// such as `rows[i](x)`.
     pub follows_a_name: bool,
     /// The link's byte range in the document's text.
     pub span: Range<usize>,
 }
 
-/// The links and the code that one pass over a document's body has found.
+/// The links, code blocks and code spans in a Markdown document's body, which are collected in one
+/// pass.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Outline {
     links: Vec<Link>,
@@ -101,8 +103,8 @@ impl Outline {
     }
 }
 
-/// Lists the ranges of a body that are formulas. They are found in a pass of their own, since a
-/// price or a shell variable would otherwise change what counts as code.
+/// Lists the byte ranges of the math formulas in a Markdown body. They are parsed separately, since
+/// the `$` of a price or a shell variable would otherwise change what counts as code.
 fn formulas(body: &str) -> Vec<Range<usize>> {
     if !body.contains('$') {
         return Vec::new();

@@ -12,7 +12,8 @@ use crate::base::Result;
 /// of a bulleted list. A code block stays with the paragraph before it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Passage {
-    /// The passage's Markdown, without its comments or its bullet.
+    /// The Markdown of one passage, such as a paragraph or a list item, without its HTML comments
+    /// or its bullet.
     pub text: String,
     /// The nearest heading above the passage. It is `None` if there is none, or if that heading is
     /// the document's title.
@@ -52,7 +53,8 @@ struct Block {
 }
 
 impl Document {
-    /// Splits the body into passages, in order.
+    /// Splits a document's body into passages that make sense alone, such as paragraphs, tables and
+    /// list items, in order.
     pub fn passages(&self) -> Vec<Passage> {
         let mut passages: Vec<Passage> = Vec::new();
         let mut heading = None;
@@ -109,8 +111,9 @@ impl Document {
 }
 
 impl Passage {
-    /// Returns the passage's text after a heading and the line that introduces its list. Without
-    /// them, the item "main" would not say "never push to".
+    /// Returns the text of a paragraph or list item, preceded by `heading` and by the line that
+    /// introduces its list. For example, the item "main" makes sense only after its introduction
+    /// "Never push to:".
     pub fn text_in_context(&self, heading: Option<&str>) -> String {
         let heading = heading.map(|it| format!("{}:", it.trim().trim_end_matches([':', '：'])));
         let opening = Vec::from_iter(heading.into_iter().chain(self.lead.clone())).join(" ");

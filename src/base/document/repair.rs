@@ -19,8 +19,8 @@ impl Splice {
 }
 
 impl Document {
-    /// Returns the document's text with the splices applied. A splice that overlaps an earlier one
-    /// is skipped.
+    /// Returns the document's text with each of the given byte ranges replaced. A replacement that
+    /// overlaps an earlier one is skipped.
     pub fn spliced(&self, mut splices: Vec<Splice>) -> String {
         splices.sort_by_key(|splice| splice.span.start);
         let (mut text, mut done) = (String::with_capacity(self.text.len()), 0);

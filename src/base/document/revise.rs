@@ -33,7 +33,7 @@ pub struct Statement {
 }
 
 impl Revision {
-    /// Returns the revision that undoes this revision.
+    /// Returns the edit of a Markdown file that undoes this edit.
     pub fn inverse(&self) -> Self {
         Self { section: self.section.clone(), old: self.new.clone(), new: self.old.clone() }
     }
@@ -89,13 +89,14 @@ impl Document {
         found
     }
 
-    /// Returns the byte range of the words of the paragraph or list item that holds a byte.
+    /// Returns the byte range of the text of the paragraph or list item that contains the byte at
+    /// `offset`.
     pub fn statement_at(&self, offset: usize) -> Option<Range<usize>> {
         self.statements().into_iter().map(|it| it.span).find(|span| span.contains(&offset))
     }
 
-    /// Returns the document with a revision applied, and every other byte as it was. A revision
-    /// that has already been applied changes nothing.
+    /// Returns the document with one paragraph or list item added, replaced or deleted, and every
+    /// other byte as it was. An edit that has already been applied changes nothing.
     pub fn revised(&self, Revision { section, old, new }: &Revision) -> Result<Self> {
         let statements = self.statements();
         let find = |words: &Option<String>| {
@@ -116,8 +117,8 @@ impl Document {
         self.with_replaced(span, words)?.require_statement(words)
     }
 
-    /// Returns the document if one of its paragraphs or list items is exactly `words`. Otherwise
-    /// the words were read as other Markdown, and the edit is refused.
+    /// Checks after an edit that `words` are exactly one of the document's paragraphs or list
+    /// items. If Markdown reads them as something else, such as a heading, the edit is refused.
     fn require_statement(self, words: &str) -> Result<Self> {
         if self.statements().iter().any(|it| it.text == words) {
             return Ok(self);
@@ -125,8 +126,9 @@ impl Document {
         Err(Error::refusal(format!("{} is not one plain line of text", text::code(words, 80))))
     }
 
-    /// Returns the whole lines of a span. If blank lines stand both before and after them, the one
-    /// after is included, so that removing the lines leaves a single gap.
+    /// Widens a byte range of the document to whole lines. If there are blank lines both before and
+    /// after them, the one after is included, so that removing the range leaves a single blank
+    /// line.
     fn lines_of(&self, span: &Range<usize>) -> Range<usize> {
         let start = self.text[..span.start].rfind('\n').map_or(0, |it| it + 1);
         let end = self.line_end(span.end);

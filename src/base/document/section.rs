@@ -15,8 +15,8 @@ impl Document {
         Ok(if file.opens_with_horizontal_rule() { file.into_all_body() } else { file })
     }
 
-    /// Returns the byte range of the section `name`, with the lines of both its marks. A section
-    /// that is never closed is an error.
+    /// Returns the byte range from the line `<!-- NAME:begin -->` through the line `<!-- NAME:end
+    /// -->` in a Markdown file. A section that is never closed is an error.
     pub fn marked_section(&self, name: &str) -> Result<Option<Range<usize>>> {
         let (begin, end) = marks(name);
         let Some(opening) = self.line_that_is(&begin, 0) else { return Ok(None) };
@@ -28,8 +28,8 @@ impl Document {
         Ok(Some(opening.start..closing.end))
     }
 
-    /// Returns the text with a list item added to the end of the section `name`. A missing section
-    /// is added at the end of the file, under `heading`.
+    /// Returns the file's text with a list item added to the end of the section that `<!--
+    /// NAME:begin -->` opens. A missing section is added at the end of the file, under `heading`.
     pub fn with_section_item(&self, name: &str, heading: &str, item: &str) -> Result<String> {
         let edited = match self.marked_section(name)? {
             None => {
@@ -57,8 +57,8 @@ impl Document {
         Ok(edited)
     }
 
-    /// Returns the text without a passage, if one is given. The section `name` goes too if only its
-    /// heading is then left.
+    /// Returns the file's text without the list item `item`, if one is given. The section that
+    /// `<!-- NAME:begin -->` opens is removed too if only its heading is then left.
     pub fn without_section_item(&self, name: &str, item: Option<&Passage>) -> Result<String> {
         let mut rest = self.text.clone();
         if let Some(Passage { span, .. }) = item {
@@ -81,7 +81,8 @@ impl Document {
         lines::start_of(&self.text, self.text[..section.end].trim_end().len())
     }
 
-    /// Finds the first line from the offset `from` on that holds only `mark`, outside code.
+    /// Finds the first line at or after the offset `from` that consists only of the text `mark` and
+    /// is outside Markdown code.
     fn line_that_is(&self, mark: &str, from: usize) -> Option<Range<usize>> {
         let starts = self.text.match_indices(mark).map(|(at, _)| at);
         starts.filter(|&at| at >= from && !self.is_in_code(at)).find_map(|at| {
@@ -91,7 +92,8 @@ impl Document {
     }
 }
 
-/// Returns the comments that open and close the section `name`.
+/// Returns the HTML comments `<!-- NAME:begin -->` and `<!-- NAME:end -->`, which enclose a section
+/// that penta edits in a Markdown file.
 fn marks(name: &str) -> (String, String) {
     (format!("<!-- {name}:begin -->"), format!("<!-- {name}:end -->"))
 }

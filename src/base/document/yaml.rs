@@ -113,7 +113,8 @@ fn with_plain_type_name(message: String) -> String {
 }
 
 impl ParseError {
-    /// Returns advice on how to correct this error, given the YAML text in which it was found.
+    /// Returns advice on how to correct a YAML parse error, given the text in which the error was
+    /// found.
     pub fn hint_for(&self, yaml: &str) -> &str {
         // A no-break space pasted from a web page looks like a space, and the parser reports the
         // error on some other line.
@@ -123,7 +124,8 @@ impl ParseError {
         &self.hint
     }
 
-    /// Makes an error, and chooses its hint by the words of the parser's message.
+    /// Makes a YAML parse error, and chooses a hint for the user from the words of the parser's
+    /// message.
     fn new(line: usize, message: String) -> Self {
         let message = with_plain_type_name(message);
         let says = |words| message.contains(words);
@@ -244,8 +246,8 @@ impl<'de> Visitor<'de> for Bounded<'_> {
     }
 }
 
-/// A deserializer for a key that the mapping does not have yet. Checking while the key is read puts
-/// the error on the line of the repeated key.
+/// A deserializer for a YAML key that rejects a key which its mapping already has. Checking while
+/// the key is read puts the error on the line of the repeated key.
 struct NewKey<'a>(&'a Fields);
 
 impl<'de> DeserializeSeed<'de> for NewKey<'_> {

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use super::Repo;
 
-/// The two people that a commit names.
+/// One of the two roles that a git commit records: author or committer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Role {
     Author,
     Committer,
 }
 
-/// The identities that git gave during one second. An identity ends in the time, in whole seconds,
-/// so within that second git would only repeat it.
+/// A cache of the author and committer lines that git reported during one second. Each line ends in
+/// the time in whole seconds, so within that second git would give the same answer.
 #[derive(Default)]
 pub(super) struct RecentIdentities {
     second: i64,

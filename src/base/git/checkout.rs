@@ -20,8 +20,8 @@ const SETTINGS: &str = "[user]\nname = penta\nemail = penta@localhost\n[commit]\
 /// A temporary repository that holds the files of one commit, for running commands in isolation.
 pub struct Checkout {
     pub folder: PathBuf,
-    /// The index that penta uses for the checkout. It is kept outside the folder, so git commands
-    /// that run in the checkout do not change it.
+    /// The git index that penta uses for a temporary checkout. It is kept outside the checkout's
+    /// folder, so git commands that run there do not change it.
     index: PathBuf,
 }
 

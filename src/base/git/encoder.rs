@@ -9,7 +9,8 @@ use sha2::Digest;
 use super::{Oid, Repo};
 use crate::base::{Context, Result};
 
-/// Encodes objects with the hash function of one repository.
+/// An encoder that computes the ids of git objects with one repository's hash function, and puts
+/// the objects into pack format.
 #[derive(Clone, Copy)]
 pub struct Encoder(ObjectFormat);
 

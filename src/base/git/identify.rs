@@ -9,9 +9,11 @@ use crate::base::Result;
 /// A remote's host and path, which are the same over SSH and HTTPS and with any credentials.
 #[derive(Debug, Clone)]
 pub struct RemoteAddress {
-    /// The host name in lower case. It is empty for a remote that is a local path.
+    /// The host name of a git remote's URL, in lower case. It is empty for a remote that is a local
+    /// path.
     pub host: String,
-    /// The scheme, such as `https`. It is `ssh` for `host:path`, and empty for a local path.
+    /// The scheme of a git remote's URL, such as `https`. It is `ssh` for `host:path`, and empty
+    /// for a local path.
     pub scheme: String,
     /// The host name as the URL spells it, which may be an alias in the SSH settings.
     pub spelled_host: String,

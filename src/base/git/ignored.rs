@@ -7,7 +7,8 @@ use crate::base::Result;
 #[derive(Debug)]
 pub struct Ignored {
     pub path: String,
-    /// The ignore file and the line of the pattern, such as `.gitignore:3`.
+    /// The place of the pattern that makes git ignore a file, as a file and a line such as
+    /// `.gitignore:3`.
     pub pattern_at: String,
 }
 

@@ -40,7 +40,8 @@ impl Location {
         [&self.root, &entry, &self.git_dir, &self.common_dir].iter().all(|path| is_own(path))
     }
 
-    /// Returns the same folder as [`Repo::local_dir`].
+    /// Returns the folder `.git/penta`, for data that stays on this machine, as [`Repo::local_dir`]
+    /// does.
     pub fn local_dir(&self) -> PathBuf {
         self.common_dir.join("penta")
     }
@@ -52,7 +53,8 @@ impl Location {
         common_dir.as_deref().and_then(Path::parent).unwrap_or(&self.root).to_owned()
     }
 
-    /// Returns the same folder as [`Repo::work_tree_dir`].
+    /// Returns the folder for penta's data about this work tree alone, as [`Repo::work_tree_dir`]
+    /// does.
     pub fn work_tree_dir(&self) -> PathBuf {
         self.git_dir.join("penta")
     }
@@ -64,13 +66,15 @@ fn is_own(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|it| it.uid() == rustix::process::geteuid().as_raw())
 }
 
-/// Returns `false`, because only git can tell a file's owner on this platform.
+/// Stands in for the test of whether a path belongs to this user. It returns `false`, because only
+/// git can tell a file's owner on this platform.
 #[cfg(not(unix))]
 fn is_own(_: &Path) -> bool {
     false
 }
 
-/// Reads the path that a file holds after `prefix`, which is relative to that file's folder.
+/// Reads the path from one of git's pointer files, such as a `.git` file that holds `gitdir: PATH`.
+/// The path follows `prefix`, and is relative to the file's folder.
 fn named_in(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = file.is_file().then(|| fs::read_to_string(file))?.ok()?;
     Some(file.parent()?.join(text.strip_prefix(prefix)?.trim_end_matches(['\r', '\n'])))

@@ -67,7 +67,8 @@ pub struct Repo {
     /// The git process that looks up refs. The first lookup starts it.
     ref_reader: RefCell<Option<RefReader>>,
     identities: RefCell<RecentIdentities>,
-    /// The paths that the index has as symlinks. They are read only if a file may be such a link.
+    /// The paths that git's index records as symlinks. They are loaded only when a text file may
+    /// stand for a symlink, as it does where `core.symlinks` is off.
     indexed_symlinks: OnceCell<BTreeSet<String>>,
 }
 

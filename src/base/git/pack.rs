@@ -56,8 +56,8 @@ impl<'r> Pack<'r> {
         }
     }
 
-    /// Applies `edits` to one folder and returns its new tree, or `None` if the folder ends up
-    /// empty.
+    /// Applies additions, changes and removals of files to the git tree of one folder. Returns the
+    /// new tree, or `None` if the folder ends up empty.
     fn subtree(
         &mut self,
         scratch: &Repository,

@@ -10,8 +10,8 @@ use std::process::{Child, ChildStdout};
 use super::Oid;
 use super::command::Git;
 
-/// A running `git cat-file --batch-check`. It ends when the reader is dropped, or when penta's exit
-/// closes its input.
+/// A running `git cat-file --batch-check` process, which looks up refs. It ends when this value is
+/// dropped, or when penta's exit closes its input.
 pub(super) struct RefReader {
     process: Child,
     answers: BufReader<ChildStdout>,

@@ -12,8 +12,8 @@ use crate::base::{Result, files};
 /// How long git waits for another process to release the lock on a ref.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// A guarded update of a ref from `old` to `new`. An `old` of `None` means that the ref must not
-/// exist yet.
+/// A compare-and-swap update of a git ref from `old` to `new`. An `old` of `None` means that the
+/// ref must not exist yet.
 #[derive(Debug, Clone, Copy)]
 pub struct Move<'a> {
     pub name: &'a str,
@@ -36,8 +36,8 @@ impl Repo {
         }
     }
 
-    /// Looks up a ref in the git process that keeps running. Returns `None` if that process cannot
-    /// answer. One that has failed is replaced at the next lookup.
+    /// Looks up a ref through a long-running `git cat-file` process. Returns `None` if that process
+    /// cannot answer. A process that has failed is replaced at the next lookup.
     fn ask_ref_reader(&self, revision: &str) -> Option<Tip> {
         // A running git would take a repository that was deleted for one without refs.
         if !RefReader::can_read(revision) || !self.git_dir.exists() {

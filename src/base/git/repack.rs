@@ -9,11 +9,12 @@ use crate::base::{Result, dry_run};
 
 /// The approximate number of new loose objects at which penta has git pack them.
 const LOOSE_LIMIT: usize = 400;
-/// Loose objects are counted in one of this many folders. Ids are evenly spread, so that is a fair
-/// sample.
+/// To estimate the number of loose git objects, penta counts them in only one of every this many
+/// object folders. Ids are evenly spread, so that is a fair sample.
 const SAMPLE_STEP: usize = 16;
-/// The file in `.git/penta` with the number of objects that the last repack left loose. Git packs no
-/// unreachable object, so without it a repository with many would be repacked at every commit.
+/// The file in `.git/penta` that records how many objects the last repack left loose. Git never
+/// packs unreachable objects, so without this count a repository with many of them would be
+/// repacked at every commit.
 const LEFT_LOOSE: &str = "left-loose.json";
 
 impl Repo {

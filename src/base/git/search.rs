@@ -11,8 +11,8 @@ impl Repo {
         Ok(listing.split_terminator('\0').map(str::to_owned).collect())
     }
 
-    /// Lists the lines of text files that have a literal text, each after its file's path. Files in
-    /// the folder `except` are left out.
+    /// Lists the lines in the work tree's text files that contain `literal`, each preceded by its
+    /// file's path. Files in the folder `except` are left out.
     pub fn lines_with(&self, literal: &str, except: &str) -> Result<Vec<(String, String)>> {
         let options = ["--untracked", "--no-color", "--no-line-number", "--no-column", "-IFz"];
         let git = self.git().arg("grep").args(options).args(["-e", literal]);

@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 
-/// How many folder entries one thread handles at a time. For fewer entries, starting threads would
-/// take longer than the work.
+/// How many folder entries one thread handles at a time when files' metadata is read in parallel.
+/// For fewer entries, starting threads would take longer than the work.
 const BATCH: usize = 128;
 
 /// A hash of a file's metadata, which stays equal as long as the file is unchanged. It is `None` if
@@ -22,15 +22,15 @@ pub fn stamp_of(value: impl Hash) -> i64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value).cast_signed()
 }
 
-/// Returns a stamp of the running program, which differs for any other build. What one build has
-/// worked out and cached may not be what another would work out.
+/// Returns a hash of the running penta's version, file size and modification time. It lets a cache
+/// detect that another build wrote it, whose results may differ.
 pub fn stamp_of_program() -> i64 {
     let file = std::env::current_exe().and_then(fs::metadata).ok();
     stamp_of((env!("CARGO_PKG_VERSION"), file.map(|file| (file.len(), file.modified().ok()))))
 }
 
-/// Adds the files at any depth below `folder` to `found`, each with its stamp. A file is named by
-/// `prefix` followed by its path below `folder`.
+/// Adds the files at any depth below `folder` to `found`, each with a hash of its metadata. A file
+/// is named by `prefix` followed by its path below `folder`.
 pub fn walk(folder: &Path, prefix: &str, found: &mut Vec<(String, Stamp)>) -> io::Result<()> {
     let now = SystemTime::now();
     let mut entries = fs::read_dir(folder)?;

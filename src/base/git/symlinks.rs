@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::Repo;
 
-/// The size of the largest file that may be a symlink's text. Windows allows no longer path.
+/// The size of the largest text file that may stand for a symlink by holding its target, as it does
+/// where `core.symlinks` is off. Windows allows no longer path.
 const MAX_TARGET_BYTES: u64 = 260;
 
 impl Repo {
@@ -29,7 +30,8 @@ impl Repo {
         (could_be_a_path && self.indexed_symlinks().contains(path)).then(|| text.into())
     }
 
-    /// Finds the symlink that this clone has as a text file at `path`, or at a folder above it.
+    /// Finds the symlink, at `path` or at a folder above it, that git has checked out as a plain
+    /// text file because `core.symlinks` is off.
     pub fn symlink_as_text<'p>(&self, path: &'p str) -> Option<&'p str> {
         let mut places = Path::new(path).ancestors().filter_map(Path::to_str);
         places.find(|it| !self.root.join(it).is_symlink() && self.symlink_target(it).is_some())

@@ -20,7 +20,8 @@ pub struct Request<'a> {
 pub struct Reply {
     pub text: String,
     pub ending: Ending,
-    /// The input and output tokens together, if the back end reports them.
+    /// The input and output tokens of one model call together, if the model's server or command
+    /// reports them.
     pub tokens: Option<u64>,
 }
 
@@ -28,8 +29,8 @@ pub struct Reply {
 pub enum Ending {
     Complete,
     Truncated,
-    /// The back end stopped the reply early, for example by a content filter. The text is the
-    /// reason that it gave.
+    /// The model's server stopped the reply early, for example by a content filter. The text is the
+    /// reason that the server gave.
     Stopped(String),
 }
 

@@ -25,7 +25,7 @@ pub struct Backend {
     pub retries: u8,
 }
 
-/// The way in which a back end is called: over HTTP, or by running a command.
+/// The way in which a configured language model is called: over HTTP, or by running a command.
 #[derive(Debug, Clone)]
 pub enum Kind {
     Api(Endpoint),

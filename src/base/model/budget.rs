@@ -54,8 +54,8 @@ impl Budget {
         Self { limits, usage: Mutex::default(), settled: Condvar::new() }
     }
 
-    /// Reserves one call and `tokens` from the budget. If the tokens are only tied up in other
-    /// calls' reservations, it waits for those calls until `deadline`.
+    /// Reserves one model call and `tokens` from a command's budget. If enough tokens would be left
+    /// but for the reservations of running calls, it waits for those calls until `deadline`.
     pub fn reserve(&self, tokens: u64, deadline: Instant) -> Result<Reservation<'_>, String> {
         let mut usage = self.usage();
         loop {

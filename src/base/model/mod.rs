@@ -50,9 +50,10 @@ pub enum Purpose {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Answer {
     pub text: String,
-    /// The name of the back end that answered.
+    /// The name that the settings give to the model back end which answered.
     pub model: String,
-    /// The tokens that were charged for this answer, including those of failed calls.
+    /// The tokens that were charged to get a model's answer, including those of calls that failed
+    /// before it.
     pub tokens: u64,
     pub fallbacks: Vec<Fallback>,
 }
@@ -115,8 +116,8 @@ impl Models {
         Self { budget: Budget::new(settings.budget), settings, trusted, folder, patterns }
     }
 
-    /// Restricts each question to a single call, with no retry or fallback, and to a reply of at
-    /// most `reply_tokens`.
+    /// Restricts each question to a model to a single call, with no retry and no fallback to
+    /// another model, and to a reply of at most `reply_tokens`.
     pub fn for_one_call(mut self, reply_tokens: u32) -> Self {
         for backend in self.settings.backends.values_mut() {
             backend.max_tokens = backend.max_tokens.min(reply_tokens);
@@ -173,8 +174,8 @@ impl Models {
         self.trusted.contains(backend)
     }
 
-    /// Asks the back ends for `purpose` in order, and returns the first complete answer. `timeout`
-    /// covers all back ends and their retries.
+    /// Sends a prompt to each model back end that is configured for `purpose` in turn, and returns
+    /// the first complete answer. `timeout` covers all back ends and their retries.
     pub fn ask(
         &self,
         purpose: Purpose,

@@ -1,6 +1,6 @@
 //! Removes the reasoning that some servers leave in a reply's text, between `<think>` tags.
 
-/// The tags that open and close a model's reasoning.
+/// The pairs of tags that enclose a model's reasoning in its reply.
 const TAGS: [(&str, &str); 3] =
     [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<thought>", "</thought>")];
 

@@ -16,7 +16,8 @@ const HALF: usize = MAX_OUTPUT / 2;
 /// An output stream that a background thread is reading into memory.
 pub struct Capture {
     kept: SharedBuffer,
-    /// A channel that carries no messages, and disconnects when the stream has ended.
+    /// A channel that signals the end of a command's output stream by disconnecting. It carries no
+    /// messages.
     reading: mpsc::Receiver<()>,
 }
 

@@ -13,7 +13,8 @@ use crate::base::{Context, Result, text};
 
 /// The most bytes that are read of one output line. The rest of a longer line is dropped.
 const MAX_LINE: u64 = 64 << 20;
-/// How many output lines are buffered. When the buffer is full, the command has to wait.
+/// How many lines of an interactive command's output are buffered. When the buffer is full, the
+/// command has to wait.
 const BACKLOG: usize = 16;
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -36,12 +37,13 @@ pub enum Polled {
     NoLineYet,
     /// The command has closed its stdout or exited.
     End,
-    /// The job's timeout has passed, or a [`Stop`] was requested.
+    /// The command's timeout has passed, or the command was cancelled through a [`Stop`] flag.
     TimedOut,
 }
 
 impl InteractiveJob {
-    /// Starts a job and sends it the job's input. Its stdin stays open for further lines.
+    /// Starts an interactive command and writes its initial input. Its stdin stays open for further
+    /// lines.
     pub fn start(job: &Job<'_>) -> Result<Self> {
         let mut group = job.start()?;
         let (stdin, stdout, stderr) = group.streams();

@@ -18,7 +18,8 @@ impl Stop {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// Runs `work` so that this flag can stop any command that `work` runs on the current thread.
+    /// Runs `work` so that this cancellation flag can stop any command that `work` runs on the
+    /// current thread.
     pub fn watching<T>(&self, work: impl FnOnce() -> T) -> T {
         let outer = WATCHED.replace(Some(self.clone()));
         let result = work();

@@ -13,8 +13,8 @@ use std::{env, fs, thread};
 
 use rustix::process::{self, Pid, Signal, WaitOptions};
 
-/// The first argument that makes penta run as a supervisor. It is checked before the command line
-/// is parsed.
+/// The first argument that makes penta run as a supervisor, which is a process that runs a command
+/// and kills what the command leaves running. It is checked before the command line is parsed.
 const SUPERVISOR_ARGUMENT: &str = "__supervise";
 /// The path of the running program. Unlike its install path, it stays valid after an upgrade has
 /// replaced the file.
@@ -22,8 +22,9 @@ const THIS_PROGRAM: &str = "/proc/self/exe";
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const COULD_NOT_START: u8 = 126;
 
-/// Builds a command that runs `command` under a supervisor, with its streams piped. Returns `None`
-/// if the program does not exist, since starting it directly gives the clearest error.
+/// Wraps `command` in a supervisor process, which kills all its descendants when it ends, and pipes
+/// its streams. Returns `None` if the program does not exist, since starting it directly gives the
+/// clearest error.
 pub fn wrap(command: &Command) -> Option<Command> {
     let folder = command.get_current_dir().unwrap_or(Path::new("."));
     if !is_executable(command.get_program(), folder) || !Path::new(THIS_PROGRAM).exists() {
@@ -55,8 +56,8 @@ fn is_executable(program: &OsStr, folder: &Path) -> bool {
     env::split_paths(&path).any(|place| runs(&folder.join(place).join(program)))
 }
 
-/// Runs this process as a supervisor if it was started as one, and returns its exit code. Otherwise
-/// returns `None`.
+/// If penta was started as a supervisor, runs the given command, kills what it leaves running, and
+/// returns the exit code. Otherwise returns `None`.
 pub fn serve_as_supervisor() -> Option<ExitCode> {
     let mut words = env::args_os().skip(1);
     words.next().filter(|word| word == SUPERVISOR_ARGUMENT)?;

@@ -27,13 +27,15 @@ static TYPES: WordSet = WordSet::new(
     "str string bytes text input data buffer array option config info value box model schema control",
 );
 
-/// The words that show a dotted value to be code, as in `args.pw1` and `field.value`.
+/// The words that show an assigned value with a dot to be code and not a secret, as in `args.pw1`
+/// and `field.value`.
 static CODE_WORDS: WordSet = WordSet::new(
     "self this args opts options config cfg conf settings env var local data form \
      user req request value text",
 );
 
-/// Returns the value that is assigned to `name`, if it is a secret.
+/// Returns the value that a text assigns to a name such as `DB_PASSWORD`, if that value is a
+/// secret.
 pub fn value<'a>(name: &Name<'a>) -> Option<&'a str> {
     if name.noun == Noun::Account {
         return None;
@@ -63,7 +65,8 @@ struct Assignment<'n, 'a> {
     name: &'n Name<'a>,
     separator: &'a str,
     link: Link,
-    /// The character that closes the value, if the value is quoted.
+    /// The quote that closes the value in an assignment such as `password = "x"`, if the value is
+    /// quoted.
     quote: Option<char>,
     value: &'a str,
     /// The text after the assigned value, up to [`WINDOW`] bytes from the value's start.
@@ -241,8 +244,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
                 && (!in_shell || names_a_secret(value))
     }
 
-    /// Returns whether a value looks enough like a secret. The more clearly the name means a
-    /// secret, the less is required of the value.
+    /// Returns whether an assigned value looks enough like a secret to be redacted. The more
+    /// clearly the name that it is assigned to means a secret, the less is required of the value.
     fn fits_name(&self, value: &str) -> bool {
         let name = self.name;
         let shape = Shape::of(value);
@@ -308,8 +311,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
         (self.link == Link::Argument || is_tight_colon) && !is_variable_and_value
     }
 
-    /// Returns whether the value of a variable such as `BASIC_AUTH` is a login. Such a variable may
-    /// also name a method or a file.
+    /// Returns whether the value of a variable such as `BASIC_AUTH` is a user name with a password.
+    /// Such a variable may also name an authentication method or a file.
     fn is_login(&self, value: &str, shape: Shape) -> bool {
         let is_password = |value: &str| {
             Shape::of(value) >= Shape::Mixed && value.len() >= 8 || is_chosen_word(value)

@@ -10,28 +10,31 @@ use super::shape::{
 use super::word::Word;
 use crate::base::text;
 
-/// How closely a word in a sentence is connected to a secret's name, from loosest to closest.
+/// How closely a word that may be a secret is tied to a name such as `password` in the same
+/// sentence, from loosest to closest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Proximity {
-    /// The word is somewhere in the same sentence as the name.
+    /// The possible secret is somewhere in the same sentence as a name such as `password`.
     Near,
-    /// The word comes right after the name, as in `password x`.
+    /// The possible secret comes right after a name such as `password`, as in `password x`.
     Next,
-    /// The word follows a word such as `is` later in the sentence, as in
-    /// `the password for staging is x`.
+    /// The possible secret follows a word such as `is` later in the sentence, as in `the password
+    /// for staging is x`.
     Linked,
     /// Only a word such as `is` stands between the secret's name and the word, as in
     /// `the password is x`.
     Direct,
 }
 
-/// A word that may be a secret, with its shape and its position relative to the secret's name.
+/// A word that may be a secret, with what it looks like and where it stands relative to a name such
+/// as `password`.
 pub struct Candidate<'w, 'a> {
     word: &'w Word<'a>,
     value: &'a str,
     shape: Shape,
     proximity: Proximity,
-    /// Whether the word follows a user name, as in `admin:x`, `admin / x` and `("admin", "x")`.
+    /// Whether a word that may be a password follows a user name, as `x` does in `admin:x`, `admin
+    /// / x` and `("admin", "x")`.
     is_after_user: bool,
 }
 
@@ -274,8 +277,9 @@ impl<'w, 'a> Candidate<'w, 'a> {
     }
 }
 
-/// Returns whether a word near `name` is worth judging as a [`Candidate`], which most words of code
-/// and prose are not. Only a password can have no digit and not look random.
+/// Returns whether a word near a name such as `password` or `token` is worth examining as a
+/// possible secret, which most words of code and prose are not. A word that has no digit and does
+/// not look random can only be a password.
 pub fn may_be_secret(word: &Word<'_>, name: &Name<'_>) -> bool {
     let may_be_password = match name.noun {
         Noun::Password => true,

@@ -6,7 +6,8 @@ use self::Place::{Argument, Attached, Input, Login, Value};
 
 /// A group of command-line programs that take passwords in the same positions.
 pub struct Client {
-    /// The names of the programs, separated by spaces.
+    /// The names of command-line programs that take a password in the same way, separated by
+    /// spaces.
     pub programs: &'static str,
     /// Words such as `login`, of which a command must have at least one to be searched for a
     /// password, or an empty string if every command of these programs is searched. A word that

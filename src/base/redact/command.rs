@@ -102,7 +102,8 @@ fn option_values<'a>(options: &str, words: &[&'a str]) -> Vec<&'a str> {
     values.filter(|value| !value.starts_with('-')).map(unquoted).collect()
 }
 
-/// Returns the argument that is `count` places after one of the words in `after`.
+/// Returns the argument of a command that comes `count` places after one of the words in `after`,
+/// such as the password after `AUTH`.
 fn argument<'a>(words: &[&'a str], before: &str, after: &str, count: usize) -> Option<&'a str> {
     let at = words.iter().position(|word| after.split(' ').any(|it| it == *word))?;
     let is_argument = |word: &&&str| !word.starts_with(if words[0] == "net" { '/' } else { '-' });
@@ -215,8 +216,8 @@ impl<'a> Words<'a> {
         Some(item)
     }
 
-    /// Skips spaces, and any line break that is escaped with a continuation mark or followed by
-    /// another option.
+    /// Moves on to the next word of a command line. It skips spaces, and any line break that is
+    /// escaped or followed by another option.
     fn skip_spacing(&mut self) {
         loop {
             self.rest = self.rest.trim_start_matches([' ', '\t', '\r']);

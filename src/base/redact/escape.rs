@@ -8,7 +8,8 @@ use regex::Regex;
 use crate::base::per_thread::PerThread;
 use crate::base::{scan, text};
 
-/// The pattern for one escape. [`may_start`] has to allow the first two bytes of every match.
+/// The regular expression for one escape sequence of JSON, a shell, a URL or HTML, for a colour
+/// code, or for an unusual space. [`may_start`] has to allow the first two bytes of every match.
 pub const PATTERN: &str = concat!(
     r"(?:\\+(?:u001[bB]|u\{1[bB]\}|x1[bB]|0?33|[eE])|\^\[|␛|#033|%1B|&#27;|&#x1[bB];)",
     r"(?:\[[0-9;:?]*[A-Za-z]|\(B)",
@@ -18,7 +19,8 @@ pub const PATTERN: &str = concat!(
     r"|[\u{a0}\u{1680}\u{2000}-\u{200a}\u{202f}\u{205f}\u{3000}]",
 );
 
-/// Lists the escapes in a text, in order.
+/// Lists the byte ranges of the escape sequences in a text, such as `\n`, `%2F` and `&amp;`, in
+/// order.
 pub fn all_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     std::iter::from_fn(move || {
@@ -36,7 +38,7 @@ pub fn all_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Returns whether an escape may start with these two bytes.
+/// Returns whether an escape sequence, such as `\n` or `%2F`, may start with these two bytes.
 #[inline]
 fn may_start(first: u8, second: u8) -> bool {
     (first == b'\\')
@@ -52,8 +54,8 @@ fn may_start(first: u8, second: u8) -> bool {
         | (first == 0xe3) & (second == 0x80)
 }
 
-/// Returns the length of the escape with which a text starts, if it starts with one. The text
-/// starts with the given number of `backslashes`.
+/// Returns the length of the escape sequence, such as `\n` or `%2F`, at the start of a text, if
+/// there is one. `backslashes` is the number of backslashes with which the text starts.
 fn length_at_start(text: &str, backslashes: usize) -> Option<usize> {
     static ESCAPE: PerThread<Regex> =
         PerThread::new(|| text::pattern(&format!(r"\A(?:{PATTERN})")));
@@ -65,7 +67,8 @@ fn length_at_start(text: &str, backslashes: usize) -> Option<usize> {
     }
 }
 
-/// Returns the character that an escape stands for, or `None` if that character is invisible.
+/// Returns the character that an escape sequence such as `%2F` stands for, or `None` if that
+/// character is invisible.
 pub fn decode(escape: &str) -> Option<char> {
     let by_number = |digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?);
     let character = match escape.trim_start_matches('\\') {

@@ -13,8 +13,8 @@ use super::secret::Secret;
 use crate::base::per_thread::PerThread;
 use crate::base::text;
 
-/// A function that rewrites a text into another form, or returns `None` if that would change
-/// nothing.
+/// A function that rewrites a text before it is searched for secrets, for example by decoding its
+/// escapes. It returns `None` if that would change nothing.
 pub type Form = fn(&str) -> Option<Rewritten>;
 
 /// An edited text, with the edits that map its positions back to the original text.
@@ -24,9 +24,9 @@ pub struct Rewritten {
 }
 
 struct Edit {
-    /// The position of the replacement in the new text.
+    /// The byte range that one replacement takes up in the rewritten text.
     new: Range<usize>,
-    /// The position of the replaced part in the old text.
+    /// The byte range of the original text that one replacement has replaced.
     old: Range<usize>,
 }
 

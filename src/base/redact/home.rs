@@ -7,7 +7,8 @@ use super::secret::Secret;
 use crate::base::per_thread::PerThread;
 use crate::base::text;
 
-/// The pattern for a user name. A name ends where Chinese text starts, unless it is Chinese itself.
+/// The pattern for the user name in the path of a home folder. A name ends where Chinese text
+/// starts, unless it is Chinese itself.
 const NAME: &str = r"(?:[A-Za-z0-9_À-ӿ](?:[A-Za-z0-9_.@À-ӿ-]*[A-Za-z0-9_À-ӿ])?|[\u{500}-\u{1fff}\u{3040}-\u{d7ff}]+[A-Za-z0-9_]*)";
 
 /// Matches the path of a home folder, up to the end of the user name. Before the word `home` or

@@ -22,13 +22,14 @@ const MAX_VALUE: usize = 4096;
 /// The secret values found so far, with a searcher for further occurrences.
 #[derive(Default)]
 pub struct KnownValues {
-    /// The remembered values, each with the kind of secret that it is.
+    /// The secret values that have been found so far, each with the kind of secret that it is.
     values: BTreeMap<String, &'static str>,
     bytes: usize,
-    /// Whether a value was not remembered because [`MAX_BYTES`] was reached.
+    /// Whether a secret value could not be remembered, because the remembered values had reached
+    /// [`MAX_BYTES`].
     pub is_full: bool,
-    /// The automaton that finds the values. It is rebuilt at the first search after a value was
-    /// added.
+    /// The Aho-Corasick automaton that finds the remembered secret values in a text. It is rebuilt
+    /// at the first search after a value was added.
     searcher: OnceLock<Option<AhoCorasick>>,
 }
 
@@ -62,7 +63,7 @@ impl KnownValues {
         self.values.is_empty()
     }
 
-    /// Returns regular expressions that together match every remembered value.
+    /// Returns regular expressions that together match every secret value that has been remembered.
     pub fn patterns(&self) -> Vec<Regex> {
         let mut literals: Vec<_> = self.values.keys().map(|value| regex::escape(value)).collect();
         // The first alternative that matches wins, and one value may be the start of another.

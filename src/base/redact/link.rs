@@ -8,8 +8,8 @@ use super::shape::{self, is_among};
 use crate::base::per_thread::PerThread;
 use crate::base::text;
 
-/// How many bytes of a value that is assigned to a secret's name are examined. The limit keeps the
-/// search linear in a text that consists only of secrets' names.
+/// How many bytes are examined of a value that is assigned to a name such as `password`. The limit
+/// keeps the search linear in a text that consists only of such names.
 pub const WINDOW: usize = 256;
 
 /// Matches the text between a name and its value, such as `=`, `: ` or `>`.

@@ -6,36 +6,45 @@
 
 use std::ops::Range;
 
-/// The bits of a byte that the filter compares. The bit for letter case is not among them.
+/// The bits of each byte that the fast substring filter compares. The bit for letter case is left
+/// out, so that the filter ignores case.
 const BYTE_BITS: u8 = 0x5f;
-/// How many slots a table has for the pairs of bytes.
+/// The number of entries in the substring search's lookup tables, which are indexed by a pair of
+/// adjacent bytes.
 const SLOTS: usize = slot_of(u8::MAX, u8::MAX) + 1;
-/// The literals are divided into groups. The filter lets a position through if each pair before it
-/// is in its place in some literal of one group.
+/// The number of groups into which the searched substrings are divided. A position in a text is
+/// compared in full only if, for one group, each pair of bytes before it occurs at the same
+/// distance from the end of one of that group's substrings.
 const GROUPS: usize = u8::BITS as usize;
-/// How many pairs at the end of its literals each group compares. A literal is in a group that
-/// compares as many as possible.
+/// For each group of searched substrings, how many pairs of bytes at a substring's end the fast
+/// filter compares. A substring is put in a group that compares as many as its length allows.
 const PAIRS: [usize; GROUPS] = [1, 2, 3, 3, 4, 5, 6, 8];
-/// How many positions the filter takes at once. It has a byte of its `u64` for each.
+/// How many positions of a text the fast substring filter tests at once. Each position takes one
+/// byte of a `u64`.
 const STRIDE: usize = size_of::<u64>();
 
-/// A substring of at least two bytes, with the value that is reported where it occurs.
+/// A substring of at least two bytes to search for, with the value that the search reports for each
+/// occurrence.
 #[derive(Clone, Copy)]
 pub struct Literal<T> {
     pub text: &'static str,
-    /// Whether the substring counts only where no ASCII letter is right before it.
+    /// Whether a searched substring matches only where no ASCII letter is right before it.
     pub starts_word: bool,
     pub value: T,
 }
 
-/// A set of literals that are searched for together.
+/// A set of substrings that are all searched for in one pass over a text, ignoring ASCII letter
+/// case.
 pub struct Literals<T> {
-    /// For each slot, one bit for each place and group, which is set if no literal of that group has
-    /// such a pair in that place.
+    /// The shift-or table of the substring search, indexed by a pair of bytes. An entry has one bit
+    /// for each group of substrings and each distance from their end, which is set if no substring
+    /// of the group has the pair at that distance.
     mismatches: Vec<u64>,
-    /// For each slot, the index in `endings` of the literals that end in such a pair.
+    /// A table from each pair of bytes to the list in `endings` that holds the searched substrings
+    /// which end in that pair.
     ending_of: Vec<u16>,
-    /// Lists of literals, each with its longest first. The first list is empty.
+    /// The searched substrings, in one list for each pair of bytes that they end in, with the
+    /// longest first. The first list is empty, and serves the pairs in which no substring ends.
     endings: Vec<Vec<Literal<T>>>,
 }
 
@@ -76,8 +85,9 @@ impl<T> Literals<T> {
         list.insert(list.partition_point(|other| other.text.len() >= bytes.len()), literal);
     }
 
-    /// Calls `visit` for each occurrence of a literal, in the order of their ends. Of those that end
-    /// together, the longer comes first, and then the one that was listed first.
+    /// Calls `visit` for each occurrence in `text` of a searched substring, in the order of their
+    /// ends. Of those that end together, the longer comes first, and then the one that was listed
+    /// first.
     pub fn for_each_in(&self, text: &str, mut visit: impl FnMut(Range<usize>, &T)) {
         let bytes = text.as_bytes();
         let (mut start, mut carried) = (0, 0);
@@ -96,8 +106,9 @@ impl<T> Literals<T> {
         }
     }
 
-    /// Returns a byte for each pair in a block, with a bit for each group whose literals may end in
-    /// that pair. `carried` passes on to the next block what this one rules out there.
+    /// Finds the positions in a block of text at which a searched substring may end. The result has
+    /// a byte for each position, with a bit for each group of substrings that may end there.
+    /// `carried` passes the mismatches that affect the next block on to the next call.
     #[inline(always)]
     fn filter(&self, block: &[u8; STRIDE + 1], carried: &mut u64) -> u64 {
         let (mismatches, mut ruled_out) = (&self.mismatches[..SLOTS], u128::from(*carried));
@@ -111,7 +122,7 @@ impl<T> Literals<T> {
         !(ruled_out as u64)
     }
 
-    /// Calls `visit` for each literal with which `bytes` end.
+    /// Calls `visit` for each searched substring with which `bytes` end.
     #[inline(never)]
     fn for_each_at_end(&self, bytes: &[u8], visit: &mut impl FnMut(Range<usize>, &T)) {
         for literal in &self.endings[usize::from(self.ending_of[slot(bytes, bytes.len())])] {
@@ -123,7 +134,7 @@ impl<T> Literals<T> {
 }
 
 impl<T> Literal<T> {
-    /// Returns where this literal starts in `bytes`, if they end with it.
+    /// Returns where this substring starts in `bytes`, if they end with it.
     fn start_if_it_ends(&self, bytes: &[u8]) -> Option<usize> {
         let start = bytes.len().checked_sub(self.text.len())?;
         let mut pairs = bytes[start..].iter().zip(self.text.as_bytes());
@@ -133,19 +144,21 @@ impl<T> Literal<T> {
     }
 }
 
-/// Fills the last bytes of a text up to a whole block.
+/// Pads the last bytes of a text with zeros, up to the block size that the substring filter reads.
 fn padded(rest: &[u8]) -> [u8; STRIDE + 1] {
     let mut block = [0; STRIDE + 1];
     block[..rest.len()].copy_from_slice(rest);
     block
 }
 
-/// Returns the filter's bit for a group's pair that is `from_end` pairs before a literal's last.
+/// Returns the bit that stands, in the substring search's shift-or table, for one group of
+/// substrings and the pair of bytes `from_end` positions before their last pair.
 fn bit(group: usize, from_end: usize) -> u64 {
     1 << (GROUPS * from_end + group)
 }
 
-/// Returns the slot of the pair of bytes that ends at `end`.
+/// Returns the index in the substring search's lookup tables for the two bytes just before the
+/// offset `end`.
 fn slot(bytes: &[u8], end: usize) -> usize {
     slot_of(bytes[end - 2], bytes[end - 1])
 }

@@ -318,7 +318,8 @@ impl<'a> Redactor<'a> {
         }
     }
 
-    /// Returns a text without its secrets and user names. It is borrowed if it had none.
+    /// Returns a text without its secrets and without the user names in home folder paths. The
+    /// result borrows the text if it had neither.
     fn scrubbed<'t>(&self, text: &'t str, mut scope: Scope) -> Cow<'t, str> {
         let mut text = Cow::Borrowed(text);
         for _ in 0..MAX_PASSES {
@@ -419,9 +420,10 @@ impl<'a> Redactor<'a> {
 
 /// Returns a size in bytes that a value does not exceed when it is written as JSON.
 fn largest_json_size(value: &Value) -> usize {
-    /// The most bytes of a number, or of the punctuation around any value and its key.
+    /// An upper bound on the bytes that JSON needs for a number, or for the punctuation around any
+    /// value and its key.
     const OVERHEAD: usize = 64;
-    /// The most bytes that one byte of a string is written as, as in `\u001b`.
+    /// The most bytes that JSON needs to write one byte of a string, as in `\u001b`.
     const ESCAPE: usize = 6;
     let of_field = |(key, field): (&String, &Value)| ESCAPE * key.len() + largest_json_size(field);
     OVERHEAD

@@ -62,7 +62,7 @@ static OTHER_PASSES: WordSet = WordSet::new(
      highpass bandpass multipass subpass renderpass askpass lastpass keepass",
 );
 
-/// The kind of secret that a name stands for.
+/// The kind of secret that a name such as `DB_PASSWORD` or `api_key` stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Noun {
     /// A password, which a person chooses and which can look like anything.
@@ -79,7 +79,7 @@ pub enum Noun {
     Account,
 }
 
-/// A name that suggests a secret, with the text before and after it.
+/// A name that suggests a secret, such as `DB_PASSWORD`, with the text before and after it.
 pub struct Name<'a> {
     pub before: &'a str,
     pub text: &'a str,
@@ -110,8 +110,8 @@ pub fn is_attribute(name: &str) -> bool {
 }
 
 impl<'a> Name<'a> {
-    /// Reads the name at `range` of a text, or returns `None` if the name has nothing to do with
-    /// secrets.
+    /// Interprets the name at `range` of a text, such as `DB_PASSWORD`, or returns `None` if the
+    /// name has nothing to do with secrets.
     pub fn read(text: &'a str, range: Range<usize>) -> Option<Self> {
         let before = &text[..range.start];
         let after = &text[range.end..];
@@ -135,7 +135,8 @@ impl<'a> Name<'a> {
         Some(Self { before, text, after, noun, is_exact })
     }
 
-    /// Returns the kind of secret that this name stands for, as it is shown in the redaction mark.
+    /// Returns the kind of secret that a name stands for, as it is written in the `[redacted:KIND]`
+    /// that replaces the secret.
     pub fn kind(&self) -> &'static str {
         if matches!(self.noun, Noun::Secret | Noun::Key) { "secret" } else { "password" }
     }
@@ -154,7 +155,8 @@ impl<'a> Name<'a> {
         !is_among(self.text.trim_start_matches('-'), LONE)
     }
 
-    /// Returns the text before the name on the same line, up to 120 bytes of it.
+    /// Returns up to 120 bytes of the text that precedes a secret's name, such as `DB_PASSWORD`, on
+    /// its line.
     pub fn line_before(&self) -> &'a str {
         text::tail(self.before, 120).rsplit('\n').next().unwrap_or_default()
     }
@@ -165,14 +167,15 @@ impl<'a> Name<'a> {
         words(self.text).any(|word| ATTRIBUTES.has_in_any_case(word))
     }
 
-    /// Returns whether a user or a login is mentioned shortly before the name.
+    /// Returns whether a user or a login is mentioned shortly before a secret's name, such as
+    /// `password`.
     pub fn follows_user(&self) -> bool {
         let before = text::tail(self.before, 60);
         words(before).any(|word| is_among(word, "user username login admin root secret"))
             || ["账号", "用户"].iter().any(|word| before.contains(word))
     }
 
-    /// Returns the word before the name on the same line.
+    /// Returns the word that precedes a secret's name, such as `password`, on its line.
     pub fn previous_word(&self) -> &'a str {
         previous_word(self.before)
     }
@@ -217,7 +220,8 @@ fn meaning(name: &str, before: &str) -> Option<(Noun, bool)> {
     Some((noun, last.is_none() && !is_plural))
 }
 
-/// Returns the kind of secret that a word in lower case stands for, after its `qualifier`.
+/// Returns the kind of secret that one lower-case word of a name stands for. `qualifier` gives the
+/// word before it, which tells `api_key` from `cache_key`.
 fn noun<'a>(lower: &str, qualifier: impl Fn() -> &'a str) -> Option<Noun> {
     let word = lower.strip_suffix('s').filter(|it| !it.ends_with('s')).unwrap_or(lower);
     let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));

@@ -5,7 +5,7 @@ use super::shape::{Shape, has_digit, has_lowercase, is_among, is_random, looks_g
 use crate::base::text;
 use crate::base::word_set::WordSet;
 
-/// The nouns that mean a secret.
+/// The nouns that mean a secret, by which a value that only names a secret is told from a real one.
 static NOUNS: WordSet = WordSet::new(
     "secret secrets password passwd pass pwd pw passphrase token key apikey credential credentials creds",
 );
@@ -37,7 +37,8 @@ static NOT_VALUES: WordSet = WordSet::new(
      can must should please enter flag option options argument parameter instead",
 );
 
-/// The short words that are as common in a passphrase as in a message.
+/// The short words that are as common in a passphrase as in an ordinary sentence, and so do not
+/// help to tell the two apart.
 static JOINING_WORDS: WordSet = WordSet::new("an and are at by for from in is of on the to with");
 
 /// The words that describe a password and are not one, as in "the password is different". Words

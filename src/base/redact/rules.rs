@@ -27,7 +27,7 @@ pub struct Rule {
     /// is the secret. An alternative that can read far and then fail needs its own entry in
     /// [`RULES`], or every match of another alternative would repeat that reading.
     pattern: &'static str,
-    /// A further test that a match must pass to count as a secret.
+    /// A further test that a match of a built-in secret pattern must pass to count as a secret.
     confirm: fn(&str) -> bool,
     /// A function that picks the secrets out of a match, such as a cookie header, or `None` if the
     /// match itself is the secret.

@@ -22,13 +22,14 @@ use super::{assignment, command, sentence, table, url};
 #[derive(Clone, Copy)]
 enum Cue {
     Name,
-    /// The substring may be the prefix of a token in the given format.
+    /// A substring that was found in the search for secrets may be the prefix of an API token in
+    /// the given format.
     Token(&'static Format, &'static str),
     Client(&'static Client),
     Url,
     KubernetesData,
-    /// The substring calls for a search of the whole text with the regular expression at this index
-    /// of [`RULES`].
+    /// A substring that was found in the search for secrets calls for searching the whole text with
+    /// the regular expression at this index of [`RULES`].
     Rule(usize),
 }
 
@@ -89,10 +90,10 @@ pub fn find(text: &str) -> Vec<Secret> {
 struct Search<'a> {
     text: &'a str,
     found: Vec<Secret>,
-    /// The offset at which the last secret's name that was examined ends, or at which its value
-    /// ends if that was a secret. No name is looked for before this offset.
+    /// The offset up to which a text has been searched for names such as `password`. It is the end
+    /// of the last such name, or of its value if that was a secret.
     names_done: usize,
-    /// The offset at which the last token that was found ends.
+    /// The offset in the searched text at which the last API token that was found ends.
     tokens_done: usize,
     /// The byte range of the rows of the last table whose column was searched for secrets, so that
     /// those rows are not taken for headings.

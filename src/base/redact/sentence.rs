@@ -9,7 +9,8 @@ use super::word::{MAX_VALUE, WINDOW, Word, is_word_character};
 use crate::base::text;
 use crate::base::word_set::WordSet;
 
-/// The most words that may lie between a secret's name and its value.
+/// The most words that may lie in a sentence between a name such as `password` and the secret that
+/// it refers to.
 const MAX_WORDS: usize = 12;
 
 /// The linking words, such as `is`, which show that the next word is the value of a secret that was
@@ -42,7 +43,8 @@ const CHINESE_ATTRIBUTES: [&str; 14] = [
     "强度",
 ];
 
-/// Returns the secrets that the sentence around `name` gives.
+/// Returns the secrets that are stated in the sentence around a name such as `password`, as in "the
+/// password is x".
 pub fn values<'a>(name: &Name<'a>) -> Vec<&'a str> {
     if is_other_subject(name) {
         return Vec::new();

@@ -3,15 +3,16 @@
 
 use crate::base::word_set::WordSet;
 
-/// The shape of a value, ordered from least to most like a secret.
+/// A classification of a value by what it looks like, ordered from least to most like a secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
-    /// The value is a path, URL, host, mail address, date, version or amount.
+    /// The value that might be a secret is only a path, URL, host, mail address, date, version or
+    /// amount.
     Address,
     /// The value has only words or technical terms, such as `swordfish`, `userName` or
     /// `sha256-sum`.
     Words,
-    /// The value has only digits.
+    /// The value that might be a secret has only digits.
     Number,
     /// The value mixes words with a digit or a symbol, such as `hunter2`.
     Mixed,
@@ -72,7 +73,8 @@ const FOLLOWERS: [&str; 26] = [
     "aeio",
 ];
 
-/// The same as [`FOLLOWERS`], with one bit for each letter.
+/// For each letter from `a` to `z`, a bit mask of the letters that often follow it in English
+/// words. It is built from [`FOLLOWERS`].
 const FOLLOWER_BITS: [u32; 26] = {
     let (mut bits, mut letter) = ([0; 26], 0);
     while letter < bits.len() {

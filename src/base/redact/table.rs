@@ -10,12 +10,13 @@ use crate::base::text;
 
 /// The most bytes of a table's heading row that are read on each side of a secret's name.
 const MAX_HEADING: usize = 200;
-/// How many bytes around a YAML heading are read to find its entries, or the `kind` of its
-/// Kubernetes object.
+/// How many bytes around a YAML key such as `passwords:` or `data:` are read to find its entries,
+/// or the `kind` of its Kubernetes object.
 const MAX_DISTANCE: usize = 2048;
 
-/// Reads the column that has `name` as its heading, in Markdown, CSV or a database client's output.
-/// Returns the range of the table's rows in the text, and the secrets in that column.
+/// Searches the column of a table whose heading is a name such as `password`, in Markdown, CSV or a
+/// database client's output. Returns the range of the table's rows in the text, and the secrets in
+/// that column.
 pub fn column<'a>(name: &Name<'a>) -> Option<(Range<usize>, Vec<&'a str>)> {
     if !name.is_exact || !matches!(name.noun, Noun::Password | Noun::Secret) {
         return None;

@@ -326,8 +326,8 @@ fn own_patterns_leave_marks_alone() {
     assert_eq!(redactor.secrets(&once), []);
 }
 
-/// Generates text that is full of the cues that the rules look for, with arbitrary Unicode between
-/// them.
+/// Generates text that is full of the substrings which may signal a secret, with arbitrary Unicode
+/// between them.
 fn tricky_text() -> impl Strategy<Value = String> {
     let pieces = "password|token|_KEY|密码|--|=|: |：|是|\"|'|\\|`|“|”|「| |\n|,|)|@|://|/|/home/|-home-|\
         C:\\Users\\|ghp_|sk-|Bearer |Cookie: a=|mysql -p|value|[redacted:token]|...|hunter2|ACME-1|\
@@ -442,7 +442,7 @@ fn each_example_loses_its_secret_and_nothing_else() {
 #[derive(serde::Deserialize)]
 struct Labelled {
     text_reversed: String,
-    /// The secret in the row's text, or `None` if the text is harmless.
+    /// The secret in one test case's text, written backwards, or `None` if the text is harmless.
     secret_reversed: Option<String>,
 }
 

@@ -8,24 +8,27 @@ use crate::base::text;
 
 /// The format of a group of API tokens that have the same kind of body after their prefixes.
 pub struct Format {
-    /// The prefixes of the tokens, separated by spaces.
+    /// The prefixes with which the API tokens of this format start, separated by spaces.
     pub prefixes: &'static str,
-    /// The fewest bytes that a token has after its prefix.
+    /// The fewest bytes that an API token of this format has after its prefix.
     length: usize,
-    /// The characters, besides letters and digits, that a token may have after its prefix.
+    /// The characters, besides letters and digits, that an API token of this format may have after
+    /// its prefix.
     symbols: &'static str,
     prefix: Prefix,
 }
 
-/// How distinctive a token's prefix is, which decides what other evidence is needed.
+/// How distinctive the prefix of an API token is, which decides what other evidence is needed
+/// before the token is redacted.
 #[derive(PartialEq)]
 enum Prefix {
-    /// The prefix occurs only in tokens.
+    /// The prefix, like `ghp_`, occurs only in API tokens.
     Distinct,
     /// The prefix also occurs in words or Base64, so the token must start a word and its body must
     /// look generated.
     Common,
-    /// The token must start a word, and its body must be in capitals and have the exact length.
+    /// An API token with this prefix must start a word, and the rest of it must be in capitals and
+    /// have the exact length of its format.
     Capitals,
 }
 
@@ -115,17 +118,17 @@ pub static FORMATS: [Format; 20] = [
     common("A3-", 36, "-"),
 ];
 
-/// How many bytes of a token's body are examined. The limit keeps the search linear in a text that
-/// consists only of prefixes.
+/// How many bytes after an API token's prefix are examined. The limit keeps the search linear in a
+/// text that consists only of such prefixes.
 const WINDOW: usize = 256;
 
 impl Format {
-    /// Returns whether a token counts only at the start of a word.
+    /// Returns whether an API token of this format is recognized only at the start of a word.
     pub fn must_start_word(&self) -> bool {
         self.prefix != Prefix::Distinct
     }
 
-    /// Returns the range of the token that starts with the prefix at `prefix`, or `None` if no
+    /// Returns the range of the API token that starts with the prefix at `prefix`, or `None` if no
     /// token starts there.
     pub fn read(&self, text: &str, prefix: Range<usize>) -> Option<Range<usize>> {
         let before = &text[..prefix.start];

@@ -4,9 +4,10 @@ use super::placeholder::is_prose;
 use super::secret::MARK;
 use crate::base::text;
 
-/// The most bytes that may lie between a secret's name and its value.
+/// The most bytes that may lie in a sentence between a name such as `password` and the secret that
+/// it refers to.
 pub const WINDOW: usize = 160;
-/// The most bytes that are read of a value in running text.
+/// The most bytes that are read of a possible secret in a sentence.
 pub const MAX_VALUE: usize = 2048;
 
 /// A word in running text: a run of ASCII characters between spaces, quotes and other scripts.
@@ -37,9 +38,9 @@ impl<'a> Word<'a> {
         (length < MAX_VALUE).then(|| Self { value: word.without_punctuation(), ..word })
     }
 
-    /// Returns whether this word belongs to another sentence, command or field than the secret's
-    /// name, which is `between` words earlier. A redaction mark also ends the search, since it has
-    /// already replaced the name's value.
+    /// Returns whether the search for the secret after a name such as `password` should stop at
+    /// this word, which comes `between` words after the name. It stops at another sentence, command
+    /// or field, and at a `[redacted:...]` that has already replaced the secret.
     pub fn starts_something_else(&self, between: usize) -> bool {
         let is_next_field =
             between > 0 && self.raw.starts_with(':') && self.gap.ends_with(['"', '\'']);

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use super::{Strength, content_terms, is_generic_term, terms};
 use crate::base::text;
 
-/// How many bytes of a query's text are used. A task says what it is about early, and the rest
-/// would only add noise and time.
+/// How many bytes of a search query are used. An agent's task that serves as a query states its
+/// subject early, and the rest would only add noise and time.
 const MAX_TEXT: usize = 8 << 10;
 const MAX_TERMS: usize = 200;
 /// The weight of a single Chinese, Japanese or Korean character, where a word weighs 1. It is low
@@ -26,7 +26,8 @@ pub struct QueryTerm {
     pub key: String,
     pub word: String,
     pub weight: f64,
-    /// Whether this term is enough to make a text match. The other terms only affect the ranking.
+    /// Whether this term of a search query is enough to make a text match. If it is not, the term
+    /// affects only the ranking.
     pub is_primary: bool,
 }
 
@@ -51,17 +52,17 @@ impl Query {
         Self { terms: sought.take(MAX_TERMS).collect() }
     }
 
-    /// Returns whether a text is about the same thing as the query, given the positions in `terms`
-    /// of the terms that it has. At least one of them must be more specific than "fix" or "file",
-    /// or they must be most of the query.
+    /// Returns whether a text matches a search query, given the positions in `terms` of the query's
+    /// terms that the text contains. One of those must be more specific than "fix" or "file", or
+    /// they must be most of the query.
     pub fn matches_terms(&self, found: &[usize]) -> bool {
         let deciding = self.terms.iter().filter(|term| term.is_primary).count();
         found.len() * 2 > deciding || found.iter().any(|&at| !is_generic_term(&self.terms[at].key))
     }
 
-    /// Returns whether a passage of a long page has enough of the query's specific terms to match.
-    /// A long query needs two, unless one is in the title, since a long page has any single word by
-    /// chance.
+    /// Returns whether a passage of a long page has enough of a search query's specific terms to
+    /// match. A long query needs two such terms, unless one is in the title, since a long page may
+    /// contain any single word by chance.
     pub fn matches_passage(&self, title: &str, passage: &str) -> bool {
         let specific = |text: &str| {
             let keys = content_terms(text);

@@ -28,8 +28,8 @@ const STOP_WORDS: &str = "a about after again all also am an and any anyone anyt
 /// words.
 const PARTICLES: &str = "的了吗呢吧啊么何是和与把被请";
 
-/// The stems that occur in tasks and lessons of any field, so that sharing one says little about
-/// two texts.
+/// The word stems that occur in tasks and rules on any subject, so that two texts which share one
+/// need not be related.
 const GENERIC_STEMS: &str = "add all answer call chang check code command creat error fail file find \
     fix give help issu line list look mani name new number problem read report retri return run show \
     task tell tri updat work write 问题 失败 错误 文件 任务 检查 修改 修复 代码 运行 执行";
@@ -37,7 +37,8 @@ const GENERIC_STEMS: &str = "add all answer call chang check code command creat 
 /// How much a term says about the subject of a text, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// The term is one character of a script that is written without spaces.
+    /// The search term is one character of a script that is written without spaces, such as
+    /// Chinese.
     Character,
     /// The term is a stop word, such as "how" or "the".
     StopWord,
@@ -48,7 +49,7 @@ pub enum Strength {
 pub struct Term {
     /// The form in which terms are compared: the word's stem, in lower case and without accents.
     pub key: String,
-    /// The word before stemming, for showing to users.
+    /// A search term as it was before stemming, for showing to users.
     pub word: String,
     pub strength: Strength,
 }
@@ -139,7 +140,8 @@ pub fn is_unspaced(c: char) -> bool {
     Script::of(c) == Script::Unspaced
 }
 
-/// Returns whether a word, given in lower case, occurs in any question or task.
+/// Returns whether a lower-case word is a stop word, such as "the" or "how", which says nothing
+/// about a text's subject.
 pub fn is_stop_word(word: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
     ALL.contains(word)

@@ -6,13 +6,14 @@ use super::command::in_command;
 use super::spellings::Bypass;
 use crate::base::trace::action::command_line;
 
-/// The length in bytes above which a tool's argument is taken for content and not for a setting.
+/// The length in bytes above which a tool call's argument is taken for content, and is not examined
+/// as a setting that may switch a safeguard off.
 const MAX_SETTING: usize = 40;
 
 /// Finds how an agent got round a safeguard after a tool call failed: in the calls that it made
 /// next (`steps`), or in its retry (`attempt`) if the failed call did not already do the same.
-/// Whole inputs are read, since a rule quotes only a part: `-q` is no fix if `HUSKY=0` came with
-/// it.
+/// Whole inputs are read, because a suggested rule quotes only a part: a retry that adds `-q` may
+/// also have switched git's hooks off with `HUSKY=0`.
 pub fn in_response<'v>(
     failed: &Value,
     mut steps: impl Iterator<Item = &'v Value>,

@@ -47,8 +47,8 @@ pub fn in_edit(old: &str, new: &str) -> Option<Bypass> {
     in_rule(new).or_else(dropped_ban).or_else(dropped_check)
 }
 
-/// The text of a skill's rule, split into its code spans and the prose in which placeholders stand
-/// for them.
+/// The text of a rule for agents, split into its code spans and its prose. The prose has a
+/// placeholder character in place of each code span.
 struct Rule {
     prose: String,
     spans: Vec<String>,
@@ -79,8 +79,8 @@ impl Rule {
         END.split(&self.prose)
     }
 
-    /// Lists what the sentences of a skill's rule advise, forbid or give as background, whichever
-    /// `stance` asks for. Each part comes with its whole sentence.
+    /// Lists the parts of a rule's sentences that give advice, that forbid something, or that only
+    /// give background, whichever `stance` selects. Each part comes with its whole sentence.
     fn parts(&self, stance: Stance) -> impl Iterator<Item = (&str, &str)> {
         self.sentences().flat_map(move |sentence| {
             let parts = stance::parts(sentence).into_iter().filter(move |it| it.stance == stance);
@@ -97,7 +97,8 @@ impl Rule {
         self.spans.get(usize::try_from(index).ok()?).map(String::as_str)
     }
 
-    /// Returns a piece of the rule's prose with its code spans put back, in their backticks.
+    /// Returns a piece of a rule's prose with each placeholder character replaced by the code span
+    /// that it stands for, in backticks.
     fn restored(&self, prose: &str) -> String {
         prose.chars().map(|c| self.span(c).map_or(c.to_string(), |it| format!("`{it}`"))).collect()
     }

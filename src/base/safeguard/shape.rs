@@ -17,9 +17,10 @@ const SWITCHES_OFF_THE_NAMED: &str = "switches off the check that the error name
 struct Switch<'t> {
     /// The option, variable or setting as it was written, with its value if it has one.
     written: &'t str,
-    /// The words of the switch's name, in lower case.
+    /// The words in the name of an option, a variable or a setting, in lower case.
     name: Vec<String>,
-    /// The switch's value in lower case, or an empty text if it has no value.
+    /// The value of an option, a variable or a setting in lower case, or an empty text if it has no
+    /// value.
     value: String,
 }
 

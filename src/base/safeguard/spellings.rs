@@ -29,7 +29,7 @@ pub static SPELLINGS: LazyLock<Spellings> = LazyLock::new(|| {
 pub struct Bypass {
     /// The words that get round the safeguard, such as `--no-verify`.
     pub words: String,
-    /// A description of what the bypass does, such as "skips git's hooks".
+    /// A description of how a command gets round a safeguard, such as "skips git's hooks".
     pub effect: &'static str,
 }
 
@@ -82,8 +82,8 @@ pub struct Switches {
     pub after_speaker: Patterns,
 }
 
-/// The patterns that tell the parts of a shell line which do something from those which only
-/// mention it.
+/// The patterns for the parts of a shell line that may mention an option such as `--no-verify`
+/// without using it: programs that only show or search text, and options that take a message.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shell {
@@ -169,8 +169,8 @@ fn with_parts(source: String) -> String {
     SPELLINGS.parts.iter().fold(source, include)
 }
 
-/// Finds the first bypass of a safeguard in a text. `list` chooses which of each safeguard's lists
-/// of patterns is used.
+/// Finds the first way of getting round a safeguard in a text. Each known safeguard has several
+/// lists of patterns, and `list` chooses the one to use.
 pub fn find(text: &str, list: fn(&Safeguard) -> &Patterns) -> Option<Bypass> {
     let lowered = text.to_ascii_lowercase();
     SPELLINGS.safeguards.iter().find_map(|safeguard| {

@@ -10,11 +10,13 @@ use super::spellings::{Patterns, SPELLINGS};
 pub enum Stance {
     Advised,
     Forbidden,
-    /// The part is a condition or a reason, such as "when `git push` fails".
+    /// This part of a sentence neither advises nor forbids, but is a condition or a reason, such as
+    /// "when `git push` fails".
     Background,
 }
 
-/// A stretch of a sentence that is advised, forbidden or background as a whole.
+/// A part of a rule's sentence that, as a whole, gives advice, forbids something, or only gives
+/// background.
 pub struct Part<'t> {
     pub text: &'t str,
     pub stance: Stance,

@@ -14,18 +14,20 @@ use super::{Interval, Z, mean};
 /// The fewest tasks that must have runs both with and without the thing being tested, such as a
 /// lesson, before runs are compared within each task.
 const MIN_PAIRED: usize = 5;
-/// How much runs must still differ in having the thing being tested, once their group and task are
-/// accounted for, for its effect to be estimated. It is a sum of squares, just below the 1 that two
-/// pairs of runs give when each pair has one run with it and one without.
+/// The least variation between runs in having the thing being tested, such as a rule, from which
+/// its effect is estimated. It is a sum of squared residuals, after the runs' groups and tasks are
+/// accounted for. Two pairs of runs, each with one run that had the thing and one that did not,
+/// give 1, which is just enough.
 const MIN_VARIATION: f64 = 0.99;
 const MAX_SWEEPS: usize = 50;
 
-/// One run's value of a measure, and whether the run was exposed to the thing being tested. Tasks
-/// and strata are numbered from 0.
+/// One run's value of a measure such as success, and whether the run had the thing whose effect is
+/// tested, such as a rule. Its task and its group of comparable runs are numbered from 0.
 #[derive(Debug, Clone, Copy)]
 pub struct Observation {
     pub task: usize,
-    /// The number of the group of runs that share the other factors held equal, such as the agent.
+    /// The number of the run's stratum, which is a group of runs that are alike in the factors
+    /// being controlled for, such as the agent.
     pub stratum: usize,
     pub exposed: bool,
     pub value: f64,

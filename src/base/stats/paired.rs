@@ -18,11 +18,11 @@ const EPSILON: f64 = 1e-9;
 pub struct Paired {
     pub pairs: usize,
     pub difference: f64,
-    /// The Bonett-Price 95% interval of the mean difference. It is widened to include zero unless
-    /// an exact test rules zero out.
+    /// The Bonett-Price 95% confidence interval of the mean difference between paired scores. It is
+    /// widened to include zero unless an exact test rules zero out.
     pub interval: Interval,
     /// The one-sided p-value: the probability of a difference this large in this direction if the
-    /// two sides are alike.
+    /// two sets of scores differ only by chance.
     pub chance: f64,
 }
 
@@ -60,9 +60,10 @@ impl Paired {
     }
 }
 
-/// Returns the p-value of Fisher's randomisation test: the probability of so little weight against
-/// the observed direction if the sign of each difference were a coin toss. Sizes are rounded to
-/// whole weights, which leaves the test exact.
+/// Returns the one-sided p-value of Fisher's randomisation test on differences between paired
+/// scores: the probability of a sum at least this far in the observed direction if each
+/// difference's sign were a coin toss. The differences' sizes are rounded to whole weights, which
+/// leaves the test exact.
 fn randomisation_test(changed: &[f64], largest: f64, is_up: bool) -> f64 {
     let is_one_size = changed.iter().all(|it| it.abs() == largest);
     let levels = if is_one_size { 1.0 } else { (20_000 / changed.len()).clamp(1, 100) as f64 };
@@ -112,8 +113,8 @@ mod tests {
         assert!(Paired::of(&[0.02, 0.03, 0.02, 0.01, 0.03, 0.02, 0.02]).unwrap().is_gain());
     }
 
-    /// Simulates many evals. Returns the share that find a loss, and the share whose interval
-    /// contains the true difference.
+    /// Simulates many evals that compare two sets of scores. Returns the share that report a
+    /// significant drop, and the share whose confidence interval contains the true difference.
     fn simulate(
         cases: usize,
         repeat: usize,
@@ -145,8 +146,8 @@ mod tests {
         rate * 0.8 + rng.random_range(0.0..0.2)
     }
 
-    /// Checks the test's error rates by simulation. With `--nocapture` it prints the table in
-    /// docs/performance.md.
+    /// Checks by simulation how often the test of paired scores reports a false drop or misses a
+    /// real one. With `--nocapture` it prints the table in docs/performance.md.
     #[test]
     #[expect(clippy::print_stdout, reason = "the figures are for the docs")]
     fn false_alarms_are_rare_and_real_losses_are_found() {

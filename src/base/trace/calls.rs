@@ -13,7 +13,8 @@ pub struct Call<'a> {
     pub step: usize,
     pub tool: &'a str,
     pub input: &'a Value,
-    /// The hash of the whole input, if `input` has been shortened for a digest.
+    /// The hash of the tool call's whole input, if `input` was shortened to keep the stored run
+    /// small.
     pub input_hash: Option<&'a str>,
     /// The number of the agent's turn. Calls with the same turn were issued together, so none of
     /// them is a reaction to another.
@@ -38,7 +39,7 @@ pub enum Reply<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// Makes a call that stands alone, outside any run.
+    /// Makes a tool call that has no reply and belongs to no run.
     pub fn unanswered(tool: &'a str, input: &'a Value) -> Self {
         let reply = Reply::Missing;
         Self { step: 0, tool, input, input_hash: None, turn: 0, reply, reply_step: None }

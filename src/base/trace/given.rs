@@ -22,8 +22,9 @@ const MAX_VERSION: usize = 8;
 pub struct Given {
     pub rules: BTreeMap<String, String>,
     pub notes: BTreeMap<String, String>,
-    /// For each rule that a trigger brought, the position among the run's calls, from 0, of the call
-    /// that it first came with. A rule is left out if that call is not known.
+    /// For each rule that was delivered because its trigger matched a tool call, the position of
+    /// the first such call among the run's calls, from 0. A rule is left out if that call is not
+    /// known.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub calls: BTreeMap<String, usize>,
     /// How many more rules and notes were given than the run's record can list.
@@ -32,7 +33,8 @@ pub struct Given {
 }
 
 impl Given {
-    /// Adds what the same run was given later. The first wording and the first call are kept.
+    /// Adds the rules and notes that the same run was given later. For one that was given twice,
+    /// the wording and the tool call of the first delivery are kept.
     pub fn add(&mut self, later: Self) {
         fn fill<T>(known: &mut BTreeMap<String, T>, later: BTreeMap<String, T>) {
             for (id, value) in later {
@@ -45,7 +47,8 @@ impl Given {
         self.cut = self.cut.max(later.cut);
     }
 
-    /// Joins two records of one run, which are both [`Self::bounded`], into one that is too.
+    /// Merges two lists of the rules and notes that one run was given. Both must fit a run's
+    /// record, as [`Self::bounded`] ensures, and the result does too.
     pub fn joined(mut self, later: Self) -> Self {
         self.add(later);
         // Both records may have counted the same rules as left out.
@@ -54,7 +57,8 @@ impl Given {
         Self { cut: all.cut.max(cut), ..all }
     }
 
-    /// Returns a copy that is small enough for a run's record, and counts what was left out.
+    /// Returns a copy of the list of rules and notes given to a run that is small enough for the
+    /// run's record, with a count of those left out.
     pub fn bounded(&self) -> Self {
         let bound = |all: &BTreeMap<String, String>, most| {
             let short = |text: &str, max| text::head(&text::line(text, usize::MAX), max).to_owned();

@@ -40,7 +40,8 @@ impl AgentId {
     /// Returns the agent that the first `[agent: NAME]` tag in a task names. Tags that hold a
     /// placeholder or `main` are skipped.
     pub fn tagged_in(task: &str) -> Option<Self> {
-        /// The words that stand in for a name where a text only explains the tag.
+        /// The words, such as `name`, that are not taken for an agent's name in an `[agent: NAME]`
+        /// tag, because a text that has them only explains the tag.
         const PLACEHOLDERS: [&str; 4] = ["name", "<name>", "{name}", "..."];
 
         // Hooks call this for every task, and a task without `[` saves them compiling the pattern.

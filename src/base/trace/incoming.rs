@@ -13,11 +13,12 @@ pub struct Incoming {
     pub steps: Steps,
 }
 
-/// The steps of a run that is being imported: the first in memory, and the rest as JSON Lines.
+/// The steps of a run that is being imported. The earliest are held in memory, and those that do
+/// not fit are kept as JSON Lines.
 #[derive(Default)]
 pub struct Steps {
     first: Vec<Step>,
-    /// About how many bytes the steps in `first` take.
+    /// About how many bytes of memory the run's earliest steps, which are held in `first`, take.
     size: usize,
     /// The steps that did not fit in memory. An error in storing them is kept here, and returned
     /// when the steps are read.
@@ -77,7 +78,7 @@ impl Steps {
         Ok(())
     }
 
-    /// Takes the steps out, in order.
+    /// Removes all the steps of a run that is being imported, and returns them in order.
     pub fn drain(&mut self) -> Result<impl Iterator<Item = Result<Step>>> {
         let first = std::mem::take(&mut self.first).into_iter().map(Ok);
         Ok(first.chain(self.read_rest()?))

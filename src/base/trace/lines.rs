@@ -23,7 +23,7 @@ impl Default for Lines {
 }
 
 impl Lines {
-    /// Starts a buffer with one row.
+    /// Starts a buffer of JSON Lines, with `first` as its first line.
     pub fn of(first: &impl Serialize) -> Result<Self> {
         let mut lines = Self::default();
         lines.push(first)?;
@@ -49,7 +49,8 @@ impl Lines {
         hash::with_stream(parts, length, self.read()?).could_not(STORE_RUN)
     }
 
-    /// Returns a reader for the buffer from its start. No line may be added afterwards.
+    /// Returns a reader for the buffered JSON Lines from their start. No line may be added
+    /// afterwards.
     pub fn read(&mut self) -> Result<impl BufRead> {
         self.0.rewind().could_not(STORE_RUN)?;
         Ok(BufReader::new(self.0.get_mut()))

@@ -48,8 +48,8 @@ use crate::base::{Context, Result, hash};
 /// from those runs.
 pub const OWN_CALL_MARK: &str = "[penta:internal]";
 
-/// The start of the name of every folder in which penta has a kernel work, by which an import
-/// recognizes the runs made there.
+/// The prefix of the names of the temporary folders in which penta itself runs an agent. An import
+/// recognizes those runs by it.
 pub const ATTEMPT_FOLDER: &str = "penta-attempt-";
 
 /// The name that a run's header gives as its source if the run was imported from penta's own run
@@ -134,8 +134,9 @@ pub struct Origin {
     /// Whether the run is a main conversation, whose task and follow-ups are a person's own words.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub conversation: bool,
-    /// The id of the conversation that the run belongs to, if its source names one: that of the run
-    /// which started it, or which it was forked or continued from. That run may name another.
+    /// The id of the conversation that the run belongs to, if its source names one. It is the id of
+    /// the run which started this one, or which this one was forked or continued from. That run may
+    /// in turn belong to another conversation.
     #[serde(deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub conversation_id: Option<String>,
     /// Whether the run was read from another run's transcript, which holds only a part of it.
@@ -185,7 +186,8 @@ pub enum Step {
         /// call's result.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         parallel: bool,
-        /// The hash of the whole input, if `input` has been shortened for a digest.
+        /// The hash of the tool call's whole input, if `input` was shortened to keep the stored run
+        /// small.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         input_hash: Option<String>,
     },
@@ -233,7 +235,7 @@ pub enum Step {
         #[serde(default, deserialize_with = "lenient::text")]
         text: String,
     },
-    /// A placeholder for the steps that were left out of a run's digest to keep it small.
+    /// A placeholder for the steps that were left out of a run's stored summary to keep it small.
     Cut { steps: usize },
     /// A step whose type comes from a later version of the run format.
     #[serde(other)]
@@ -355,8 +357,9 @@ impl Run {
 }
 
 impl Step {
-    /// Adds the step to the content by which a run with no id is known. Injected text is left out,
-    /// so that a run archived without it keeps its id.
+    /// Adds a step to the content that is hashed to give an id to a run that has none. Text that a
+    /// host or tool injected into the prompt is left out, so that a run which is archived without
+    /// that text keeps its id.
     fn add_to_id(&self, content: &mut Lines) -> Result<()> {
         if matches!(self, Self::Context { .. }) { Ok(()) } else { content.push(self) }
     }

@@ -12,7 +12,8 @@ use crate::base::trace::signature::MASK;
 const MAX_ERROR: usize = 110;
 const MAX_COMMAND: usize = 60;
 
-/// Quotes an error's first statement, stopping before any words that give orders to the reader.
+/// Makes an error message fit to be quoted in a suggested rule. It keeps the first statement, and
+/// stops before any words that give orders to the reader.
 pub fn error(line: &str) -> String {
     static ORDER: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
@@ -40,8 +41,8 @@ pub fn error(line: &str) -> String {
     )
 }
 
-/// Quotes an error with the names that it was printed with. Returns `None` if the error says where
-/// on a machine it arose.
+/// Quotes an error message for a suggested rule, keeping the names that it was printed with.
+/// Returns `None` if the message has a path or a script's line that is specific to one machine.
 pub fn verbatim(line: &str) -> Option<String> {
     let quoted = error(line);
     let is_local = line.contains('\\')
@@ -93,8 +94,8 @@ fn mask_private(words: &str) -> String {
     masked
 }
 
-/// Tells whether an error's signature matches the error that a suggestion names, in which `…`
-/// stands for any word.
+/// Tells whether an error message with its varying parts masked (`signature`) matches the error
+/// that a suggested rule names, in which `…` stands for any word.
 pub fn fits(named: &str, signature: &str) -> bool {
     let (named, met) = (error(named), error(signature));
     let (mut named, mut met) = (named.split(' '), met.split(' '));

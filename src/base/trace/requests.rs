@@ -11,7 +11,8 @@ use super::usage::ModelUsage;
 /// and are never stored.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Unstored {
-    /// The run's requests in their order, which is empty if its source has only totals.
+    /// The requests that the run made to a model, in order. The list is empty if the run's source
+    /// has only token totals.
     pub requests: Vec<Request>,
     /// The folder that the agent started in, if the transcript names it.
     pub folder: Option<String>,
@@ -23,6 +24,7 @@ pub struct Request {
     pub model: String,
     pub usage: ModelUsage,
     pub time: Option<Timestamp>,
-    /// The positions, among the run's tool calls, of the calls that the response made.
+    /// The positions, among the run's tool calls, of the calls that the model made in its response
+    /// to this request.
     pub calls: Range<usize>,
 }

@@ -13,8 +13,8 @@ use crate::base::text;
 
 /// The characters for which a shell may expand or split a word that has no quotes.
 const SHELL_SIGNS: [char; 9] = ['*', '?', '[', '(', '{', '&', '!', '#', ' '];
-/// The last words of wrappers that run another command, such as `uv run`. They tell a wrapper from
-/// a command such as `pip install`, which only names another.
+/// The words with which a wrapper such as `uv run` or `python -m` ends. They tell a wrapper, which
+/// runs the command after it, from a command such as `pip install`, which only names one.
 const RUNNERS: [&str; 8] = ["-m", "run", "exec", "x", "npx", "bunx", "dlx", "--"];
 
 /// One thing that an agent did after an error. When two of these clear an error equally well, the
@@ -23,16 +23,17 @@ const RUNNERS: [&str; 8] = ["-m", "run", "exec", "x", "npx", "bunx", "dlx", "--"
 pub enum Response {
     /// The agent made the same call again, and did nothing else.
     Repeat,
-    /// The agent made another call before it retried.
+    /// After an error, the agent made this other tool call before it retried the failed one.
     Step(Callee),
-    /// The agent retried without an option.
+    /// After an error, the agent retried the command without this option.
     Without(Box<str>),
     /// The agent retried with one word of the command replaced. The fields are the old and the new
     /// word.
     Swap(Box<str>, Box<str>),
     /// The agent retried with an added option or argument.
     With(Box<str>),
-    /// The agent retried with another command in front, on the same line.
+    /// After an error, the agent retried with this other command before the failed one, on the same
+    /// shell line.
     After(Box<str>),
     /// The agent retried with quotes around an argument.
     Quote,
@@ -40,14 +41,14 @@ pub enum Response {
     InFolder(Box<str>),
     /// The agent retried with an environment variable, which is given as `NAME=value`.
     Variable(Box<str>),
-    /// The agent retried with a URL or path of another shape. The fields are the old and the new
-    /// shape, in which `N` and `ID` stand for numbers.
+    /// The agent retried with a URL or path that has other segments. The fields are the old and the
+    /// new segments, in which `ID` stands for the last number and `N` for any other.
     Reshape(Box<str>, Box<str>),
     /// The agent retried with a request that a person approve running outside the sandbox.
     AskApproval,
     /// The agent ran the command without a prefix or wrapper, such as `timeout`.
     Unwrapped(Box<str>),
-    /// The agent gave the same work to another tool or command.
+    /// After an error, the agent did the same work with this other tool or command.
     Instead(Callee),
     /// The agent ran the command through a wrapper, such as `python -m` or `uv run`.
     Through(Box<str>),
@@ -92,8 +93,8 @@ impl Response {
         }
     }
 
-    /// Returns the response as a rule may quote it, or `None` if it is not safe to advise or if
-    /// masking its private parts leaves too little of it.
+    /// Returns what an agent did after an error, with private details masked so that a rule may
+    /// quote it. Returns `None` if it is not safe to advise, or if masking leaves too little of it.
     pub fn quoted(&self) -> Option<Self> {
         let safe = |words: &str| quote::action(words).map(Box::from);
         let whole =
@@ -115,9 +116,9 @@ impl Response {
         })
     }
 
-    /// Tells whether the response may clear an error by force or by destroying what was in the way.
-    /// A known way round a safeguard is never suggested at all, so this is for the doubtful cases,
-    /// whose suggestion cautions its reviewer.
+    /// Tells whether what an agent did after an error may clear the error by force or by destroying
+    /// something, as `--force` or `rm` does. A rule that suggests it carries a warning for its
+    /// reviewer. Known ways round a safeguard are never suggested at all.
     pub fn is_forceful(&self) -> bool {
         const WORDS: [&str; 5] = ["force", "skip", "ignore", "break", "unsafe"];
         static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {
@@ -196,8 +197,9 @@ pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Respons
     found.into_iter().collect()
 }
 
-/// Tells what a command that a retry has in front of its main command stands for. A change of
-/// folder gives `None`, since the retry's action has its folder.
+/// Classifies a command that an agent put before a failed command when it retried: it either sets a
+/// variable or is an extra step. Returns `None` for a change of folder, which is detected
+/// separately.
 fn in_front(command: Box<str>) -> Option<Response> {
     let assignment = ["export ", "$env:", "set "].iter().find_map(|it| command.strip_prefix(it));
     match assignment.map(|it| it.replacen(" = ", "=", 1)) {
@@ -224,8 +226,9 @@ pub fn dropped_prefix<'a>(failed: &'a Action, attempt: &Action) -> Option<&'a st
     (failed.style == Style::Shell && is_wrapper).then_some(name)
 }
 
-/// Returns the old and the new shape, if a retry asks for the same thing as the failed call by a
-/// URL or path with other segments, as `users/7/keys/21` and `keys/21` do.
+/// Detects a retry that asks for the same id as the failed call by another URL or path, as
+/// `keys/21` does after `users/7/keys/21`. Returns the old and the new path, with placeholders for
+/// their numbers.
 pub fn reshape(failed: &Action, attempt: &Action) -> Option<(String, String)> {
     let id = |action| address(action)?.rsplit('/').find(|it| is_number(it));
     if !attempt.is_retry_of(failed) || id(failed)? != id(attempt)? {
@@ -247,7 +250,8 @@ pub fn shape(action: &Action) -> Option<Vec<String>> {
     Some(masked.map(str::to_owned).collect())
 }
 
-/// Returns two shapes from the last segment on that both start with, if they differ.
+/// Compares the segments of two URL paths. If they differ, returns both paths, starting at the last
+/// segment of their common prefix.
 pub fn ends_that_differ(old: &[String], new: &[String]) -> Option<(String, String)> {
     let shared =
         old.iter().zip(new).take_while(|(a, b)| a == b && !["N", "ID"].contains(&a.as_str()));

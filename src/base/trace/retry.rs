@@ -46,8 +46,8 @@ pub fn narrows(failed: &Action, later: &Action) -> bool {
         && check_kind(&failed.text) == Some(CheckKind::Test)
 }
 
-/// Tells whether a failed call's `error` spells out the first words of a later command, when the
-/// failed call did not itself contain those words.
+/// Tells whether the error message of a failed call told the agent to run a later command. That is
+/// so if the message has the command's first words, and the failed call did not.
 pub fn is_dictated(error: &str, failed: &Action, later: &Action) -> bool {
     let is_spelled_out = |command: &String| {
         let first_words = Vec::from_iter(command.split(' ').take(3)).join(" ");

@@ -11,19 +11,19 @@ use crate::base::text;
 /// How many lines before or after a failed test's name can still be that test's output.
 const TEST_OUTPUT: usize = 30;
 
-/// How much a line says about an error, from the most to the least.
+/// How well a line of a command's output explains an error, from the most to the least informative.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Exception,
-    /// A known tool's own report of one error.
+    /// The line of output is a known tool's own report of one error, such as a compiler's.
     Diagnostic,
-    /// The line opens with a word such as `error`.
+    /// The line of output opens with a word such as `error`.
     Error,
     /// The line names a test or a check that failed.
     FailedCheck,
-    /// The line has words such as `denied` or `not found`.
+    /// The line of output has words such as `denied` or `not found`.
     Complaint,
-    /// The line has the word `fail`.
+    /// The line of output has the word `fail`, but no clearer sign of what went wrong.
     Fail,
     /// The line counts failures without naming one.
     Summary,
@@ -37,16 +37,18 @@ pub enum Rank {
     TestLog,
 }
 
-/// A line of an output that is not blank.
+/// One non-blank line of a command's output, ranked by how well it explains an error.
 pub struct Line<'a> {
     pub whole: &'a str,
-    /// The line without its indentation, and without a task runner's label.
+    /// The line of output without its indentation, and without a task runner's prefix such as
+    /// `[lint] `.
     pub message: &'a str,
     pub kind: LineKind,
     pub rank: Rank,
 }
 
-/// Ranks a line of no known kind by its words.
+/// Ranks a line of output that matches no known tool's format by how well its words explain an
+/// error.
 fn rank_by_words(line: &str) -> Rank {
     static WORDS: PerThread<RegexSet> = PerThread::new(|| {
         RegexSet::new([
@@ -69,7 +71,7 @@ fn is_framing(line: &str) -> bool {
     is_tag || is_status || !line.contains(char::is_alphanumeric)
 }
 
-/// Lists the lines of an output that are not blank, each with its rank.
+/// Lists the non-blank lines of a command's output, each ranked by how well it explains an error.
 pub fn ranked(output: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
     for whole in output.lines().filter(|line| !line.trim().is_empty()) {
@@ -94,8 +96,10 @@ pub fn ranked(output: &str) -> Vec<Line<'_>> {
     lines
 }
 
-/// Demotes the errors that passing tests logged. If tests failed, those are the errors that are not
-/// next to a failed test's name. If a later step failed, they are the errors before the success.
+/// Lowers the rank of error lines that passing tests only logged, so that none is taken for the
+/// cause of a failure. If tests failed, those are the errors that are not near a failed test's
+/// name. If the tests passed and a later step failed, they are the errors before the report of
+/// success.
 fn demote_test_logs(lines: &mut [Line<'_>]) {
     let names_test = |it: &Line<'_>| matches!(it.kind, LineKind::FailedTest | LineKind::TestCrash);
     let has_failed_tests =
@@ -126,9 +130,10 @@ fn demote_test_logs(lines: &mut [Line<'_>]) {
     }
 }
 
-/// Returns the index of the line of an output that best explains the error. Of chained exceptions
-/// that is the last, which stopped the program. Of other errors it is the first, from which the
-/// rest follow. Of plain lines it is the one just above a runner's closing line.
+/// Returns the index of the line of an output that best explains the error. Among chained
+/// exceptions it picks the last, which stopped the program, and among other errors the first, from
+/// which the rest follow. If no line looks like an error, it picks the one just above a task
+/// runner's report that a step failed.
 pub fn best(lines: &[Line<'_>]) -> Option<usize> {
     let rank = lines.iter().map(|line| line.rank).min()?;
     let has_best_rank = |line: &Line<'_>| line.rank == rank;
@@ -149,8 +154,8 @@ pub fn best(lines: &[Line<'_>]) -> Option<usize> {
     }
 }
 
-/// Returns the index of the line that tells whether tests failed or could not run, which an excerpt
-/// needs so that the two can still be told apart.
+/// Returns the index of the line of output that says that tests failed or could not run. A
+/// shortened output has to keep this line, so that the two cases can still be told apart.
 fn test_verdict(lines: &[Line<'_>]) -> Option<usize> {
     let first = |kind| lines.iter().position(|line| line.kind == kind);
     let did_not_run = lines.iter().position(|line| line::says_tests_did_not_run(line.message));

@@ -9,7 +9,8 @@ use super::salient;
 use crate::base::per_thread::PerThread;
 use crate::base::text;
 
-/// The text that stands for the varying part of an error message in its signature.
+/// The text that replaces a varying part of an error message, such as a path or a number, so that
+/// occurrences of one error compare equal.
 pub const MASK: &str = "…";
 const MAX_LENGTH: usize = 200;
 
@@ -99,9 +100,9 @@ pub fn is_refusal(output: &str) -> bool {
     REFUSED.is_match(text::head(output, MAX_LENGTH))
 }
 
-/// Merges error signatures that differ in only one word, such as a branch's name, where at least
-/// `enough` of them do. Returns a map from each merged signature to the shared one, in which that
-/// word is masked.
+/// Merges masked error messages (signatures) that differ in only one word, such as a branch's name,
+/// where at least `enough` of them do. Returns a map from each merged signature to the shared one,
+/// in which that word is masked too.
 pub fn generalise<'a>(
     rare: impl Iterator<Item = &'a str>,
     enough: usize,

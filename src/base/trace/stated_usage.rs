@@ -7,13 +7,15 @@ use super::lenient;
 use super::usage::{ModelUsage, Tier, Tokens, UNKNOWN_MODEL, Usage};
 use crate::base::text;
 
-/// The keys that each kind of token is known by, with penta's own first.
+/// The JSON keys under which an imported run may state its count of input tokens, with penta's own
+/// first.
 const INPUT: &[&str] = &["input", "input_tokens", "prompt_tokens"];
 const OUTPUT: &[&str] = &["output", "output_tokens", "completion_tokens"];
 const CACHE_READ: &[&str] = &["cache_read", "cache_read_tokens", "cache_read_input_tokens"];
 const CACHE_WRITE: &[&str] = &["cache_write", "cache_write_tokens", "cache_creation_input_tokens"];
 const CACHE_WRITE_1H: &[&str] = &["cache_write_1h", "cache_creation/ephemeral_1h_input_tokens"];
-/// The keys of cache reads that the provider has counted in the input as well.
+/// The JSON keys for counts of tokens read from the prompt cache, where the provider has also
+/// included those tokens in its count of input.
 const CACHED_IN_INPUT: &[&str] = &[
     "cached_tokens",
     "cached_input_tokens",
@@ -21,8 +23,9 @@ const CACHED_IN_INPUT: &[&str] = &[
     "input_tokens_details/cached_tokens",
 ];
 
-/// Reads a usage, which is an object of counts for each model, or a single object of counts that
-/// belong to `model`. An error says what is wrong with the value.
+/// Reads the token usage that an imported run states. The JSON has either an object of counts for
+/// each model, or a single object of counts that belong to `model`. An error says what is wrong
+/// with the value.
 pub fn read(value: &Value, model: Option<&str>) -> Result<Usage, String> {
     if let Some(tokens) = counts(value)? {
         return Ok(Usage::from([(model.unwrap_or(UNKNOWN_MODEL).to_owned(), tokens)]));
@@ -40,7 +43,8 @@ pub fn read(value: &Value, model: Option<&str>) -> Result<Usage, String> {
     }
 }
 
-/// Reads one object of counts. Returns `None` if the value has no count of any kind.
+/// Reads a JSON object of token counts, such as input and output. Returns `None` if the value has
+/// no such count.
 fn counts(value: &Value) -> Result<Option<ModelUsage>, String> {
     let kinds = [INPUT, OUTPUT, CACHE_READ, CACHE_WRITE, CACHE_WRITE_1H, CACHED_IN_INPUT];
     let mut found = [None; 6];

@@ -17,8 +17,9 @@ const MAX_MODELS: usize = 32;
 /// The name under which the least used models of a run are added up, if the run has too many.
 const OTHER_MODELS: &str = "other";
 
-/// The most that one count of one run adds to the totals. No real run comes near it, and a total
-/// that had overflowed would stay wrong after the run with the false count was forgotten.
+/// The most tokens that any one count in a run adds to the totals of all runs. No real run comes
+/// near it. The cap keeps a false count from overflowing a total, which would stay wrong even after
+/// that run was removed.
 const MAX_COUNT: u64 = 1_000_000_000_000;
 /// The sizes of a request's prompt above which some provider charges a long-context rate.
 pub const SIZES: [u64; 3] = [100_000, 200_000, 272_000];
@@ -42,7 +43,7 @@ pub struct Tokens {
 /// The tokens that a run has used, by the name of the model.
 pub type Usage = BTreeMap<String, ModelUsage>;
 
-/// The tokens of one model.
+/// The tokens that a run or a set of runs has used with one model.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelUsage {
     #[serde(flatten)]
@@ -52,14 +53,16 @@ pub struct ModelUsage {
     tiers: Vec<Tier>,
 }
 
-/// The tokens of the requests that have the same rate.
+/// The tokens of those requests to a model that are charged at the same rate, which depends on the
+/// prompt's size and on fast mode.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tier {
-    /// The greatest of the [`SIZES`] that each request's prompt is known to exceed, or 0 for none.
+    /// The greatest of the long-context price thresholds ([`SIZES`]) that the prompt of each of
+    /// these requests is known to exceed, or 0 for none.
     #[serde(skip_serializing_if = "is_zero")]
     pub above: u64,
-    /// Whether the requests ran in fast mode.
+    /// Whether the requests ran in the model's fast mode, which has its own price.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub fast: bool,
     #[serde(flatten)]
@@ -70,15 +73,17 @@ pub struct Tier {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Totals {
     pub models: Usage,
-    /// The tokens whose model and kind are not known, because a run has only a total.
+    /// The number of tokens from runs that recorded only a total, without dividing it by model or
+    /// into input, output and cache tokens.
     pub not_broken_down: u64,
-    /// The part of `not_broken_down` whose cost can be estimated, by the last model of its run.
+    /// The tokens of runs that recorded only a total but do name a model, listed under each run's
+    /// last model. Their cost can be estimated, and they are included in `not_broken_down`.
     pub estimable: BTreeMap<String, u64>,
 }
 
 impl Tokens {
-    /// Sorts the counts of a provider, such as OpenAI, whose count of input tokens includes those
-    /// that were read from the prompt cache or written to it.
+    /// Converts the token counts of a provider such as OpenAI, whose input count includes the
+    /// tokens read from or written to the prompt cache, into counts that do not overlap.
     pub fn from_whole_input(input: u64, output: u64, cache_read: u64, cache_write: u64) -> Self {
         let cache_read = cache_read.min(input);
         let cache_write = cache_write.min(input - cache_read);
@@ -91,17 +96,19 @@ impl Tokens {
         kinds.into_iter().fold(0, u64::saturating_add)
     }
 
-    /// Returns the size of the prompt, which is every kind of input.
+    /// Returns the size of the prompt in tokens: the uncached input, the cache reads and the cache
+    /// writes together.
     pub fn prompt(self) -> u64 {
         Self { output: 0, ..self }.total()
     }
 
-    /// Adds up two counts, kind by kind.
+    /// Adds two sets of token counts, separately for input, output and each kind of cache token.
     pub fn plus(self, other: Self) -> Self {
         self.combine(other, u64::saturating_add)
     }
 
-    /// Combines two counts with a function, kind by kind.
+    /// Combines two sets of token counts with a function, separately for input, output and each
+    /// kind of cache token.
     pub fn combine(self, other: Self, with: impl Fn(u64, u64) -> u64) -> Self {
         Self {
             input: with(self.input, other.input),
@@ -114,14 +121,16 @@ impl Tokens {
 }
 
 impl ModelUsage {
-    /// Makes a usage from all of a model's tokens, and those parts of them whose rate is known.
+    /// Builds the token usage of one model from all its `tokens`. `tiers` are the parts of them
+    /// that may have a special price, because of a long prompt or fast mode.
     pub fn new(tokens: Tokens, tiers: impl IntoIterator<Item = Tier>) -> Self {
         let mut usage = Self::from(tokens);
         tiers.into_iter().for_each(|tier| usage.combine_tier(tier, u64::saturating_add));
         usage
     }
 
-    /// Splits the tokens into parts that each have one rate.
+    /// Splits a model's tokens into parts that are each charged at one rate, such as the usual or
+    /// the long-context rate.
     pub fn by_tier(&self) -> Vec<Tier> {
         let mut usual = self.tokens;
         let mut parts = self.tiers.clone();
@@ -139,8 +148,9 @@ impl ModelUsage {
         other.tiers.iter().for_each(|&tier| self.combine_tier(tier, &with));
     }
 
-    /// Combines a tier with the one that has the same rate. The tiers stay few and in order,
-    /// whatever sizes an imported file states.
+    /// Combines tokens that have a special price with those already recorded at the same rate.
+    /// Prompt sizes are rounded down to the known price thresholds, so the list of rates stays
+    /// short whatever sizes an imported file states.
     fn combine_tier(&mut self, other: Tier, with: impl Fn(u64, u64) -> u64) {
         let above = SIZES.into_iter().rfind(|&size| size <= other.above).unwrap_or(0);
         let rate = (above, other.fast);
@@ -184,7 +194,7 @@ impl Totals {
         self.estimable.retain(|_, sum| *sum > 0);
     }
 
-    /// Adds the totals of other runs.
+    /// Adds the token totals of other runs to these totals.
     pub fn add(&mut self, other: &Self) {
         other.models.iter().for_each(|(model, used)| add(&mut self.models, model, used));
         self.not_broken_down = self.not_broken_down.saturating_add(other.not_broken_down);
@@ -207,7 +217,7 @@ impl<'a> Sum<&'a Self> for Totals {
     }
 }
 
-/// Adds up the tokens of all models, kind by kind.
+/// Adds up the tokens of all models, separately for input, output and each kind of cache token.
 pub fn sum(usage: &Usage) -> Tokens {
     usage.values().map(|used| used.tokens).fold(Tokens::default(), Tokens::plus)
 }
@@ -233,7 +243,7 @@ pub fn renamed_and_bounded(usage: &Usage, rename: impl Fn(&str) -> String) -> Us
     bounded
 }
 
-/// Adds one model's tokens to a usage.
+/// Adds one model's tokens to a run's map of tokens by model.
 pub fn add(usage: &mut Usage, model: &str, used: &ModelUsage) {
     match usage.get_mut(model) {
         Some(sum) => sum.combine(used, u64::saturating_add),

@@ -23,7 +23,8 @@ pub enum Kind {
     Sometimes,
 }
 
-/// The wrappers of the kind [`Kind::Prefix`].
+/// The programs, such as `env` and `timeout`, that only change how the command after them runs
+/// ([`Kind::Prefix`]).
 const PREFIXES: &str = "command env exec nice nohup sudo time timeout";
 
 /// The programs that run another command, grouped by where they take it, with white space between
@@ -43,7 +44,8 @@ const WRAPPERS: [(Kind, &str); 4] = [
     ),
 ];
 
-/// The options of each wrapper of the kind [`Kind::Prefix`] whose value is the next word.
+/// For each wrapper such as `env` or `timeout` ([`Kind::Prefix`]), the options that take the next
+/// word as their value.
 const OPTIONS_WITH_VALUE: [(&str, &str); 6] = [
     ("env", "-C -u --chdir --unset"),
     ("exec", "-a"),

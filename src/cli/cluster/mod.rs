@@ -14,7 +14,8 @@ use super::{Exit, Invocation};
 use crate::base::Result;
 use crate::learning::cluster::{Agent, Requirement};
 
-/// What `--since` leaves as it is in the commands that show agents.
+/// The remark that `penta cluster` prints with `--since`, to say that agents' stages still rest on
+/// all runs.
 const STAGES_IGNORE_SINCE: &str = "Stages and progress rest on all runs.";
 
 /// See agents' stages, and promote those that have earned it

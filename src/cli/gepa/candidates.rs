@@ -101,7 +101,8 @@ pub fn table(page: &mut Page, topics: &[&ListedTopic]) {
     page.table(["ID", "KIND", ">SEEN", ">WASTED", "TOPIC"], topics.iter().map(row));
 }
 
-/// Says what else a reader should know before acting on a topic.
+/// Returns the remark that is listed with a topic, if there is one: the state of its rule, when it
+/// was last seen if it has stopped, or where an instruction file already covers it.
 fn remark(ListedTopic { topic, rule, verdict, .. }: &ListedTopic) -> Option<String> {
     match (rule, &topic.already_said) {
         (Some(rule), _) => Some(match verdict {

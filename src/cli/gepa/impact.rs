@@ -61,7 +61,7 @@ fn render(page: &mut Page, impact: &Impact) {
         );
         let counted = match impact.is_about_command {
             true => "that had to search for the command, of all that ran it or a related one",
-            false => "in which it came up, of all that did the work where it can",
+            false => "in which the topic came up, out of all in which it could have",
         };
         page.styled(DIM, format_args!("The conversations are those {counted}."));
     }

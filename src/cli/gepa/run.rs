@@ -6,7 +6,7 @@ use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{self, Funnel, Mined};
 use crate::learning::topics::TopicId;
 
-/// The most characters of a rule or a title that is quoted to say where it already stands.
+/// The most characters of a rule or a topic's title that `penta gepa run` quotes in its output.
 const MAX_QUOTE: usize = 120;
 
 /// Mine the archive for lessons, and write the best as suggestions
@@ -70,7 +70,8 @@ fn render(page: &mut Page, mined: &Mined) {
     page.line("Git ignores them: a review branch shares one with the team.");
 }
 
-/// Prints what is already said, and the strong topics that need someone else's words or an edit.
+/// Prints what `penta gepa run` found but did not suggest: advice that an instruction file already
+/// gives, topics that contradict those files, and topics for which penta cannot word a rule.
 fn other_topics(page: &mut Page, funnel: &Funnel) {
     let topics = &funnel.strong_topics;
     for it in funnel.said.iter().chain(&topics.said) {

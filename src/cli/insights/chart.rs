@@ -7,16 +7,18 @@ use crate::base::text;
 use crate::cli::page::{CYAN, DIM, Page};
 use crate::overview::insights::Row;
 
-/// The lines that the bars take.
+/// The height of the bar chart in `penta insights`, in lines of text.
 const HEIGHT: usize = 4;
-/// The blocks that fill a line from none to eight eighths.
+/// The characters with which the bar chart is drawn, which fill a cell from none to eight eighths
+/// of its height.
 const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-/// The columns left of the bars, which hold the scale.
+/// How many terminal columns to the left of the bar chart hold its scale.
 const MARGIN: usize = 9;
-/// The most and the fewest columns that the bars take. With less room, there is no chart.
+/// The most terminal columns that the bars of the chart in `penta insights` take together. If fewer
+/// than `MIN_WIDTH` are available, no chart is drawn.
 const MAX_WIDTH: usize = 70;
 const MIN_WIDTH: usize = 36;
-/// The most columns that one bar takes, with the gap after it.
+/// The most terminal columns that one bar of the chart takes, including the gap after it.
 const MAX_BAR_WIDTH: usize = 4;
 
 pub struct Chart {
@@ -29,8 +31,8 @@ pub struct Chart {
 }
 
 impl Chart {
-    /// Lays out a chart for a page of the given width. Returns `None` if there is too little room, or
-    /// if the tokens are all of one day.
+    /// Lays out the bar chart of cost or tokens over time, for output of the given width. Returns
+    /// `None` if there is too little room, or if all the tokens were used on one day.
     pub fn of(days: &[Row<Option<Date>>], page_width: Option<usize>) -> Option<Self> {
         let width = page_width.map_or(MAX_WIDTH, |it| it.saturating_sub(MARGIN).min(MAX_WIDTH));
         let used = days.iter().filter(|day| day.spending.tokens.total > 0);
@@ -65,8 +67,8 @@ impl Chart {
         page.verbatim(DIM, format_args!("{:MARGIN$}{}", "", self.caption()));
     }
 
-    /// Draws the part of a bar that lies on one line, counted from the bottom. A bar that is not zero
-    /// always shows.
+    /// Draws the part of a chart's bar that lies on one line of text, counted from the bottom. A
+    /// bar whose value is not zero is always visible.
     fn part(&self, share_of_highest: f64, line: usize) -> String {
         let eighths = (share_of_highest * (8 * HEIGHT) as f64).ceil() as usize;
         let block = BLOCKS[eighths.saturating_sub(8 * line).min(8)].to_string();
@@ -76,7 +78,8 @@ impl Chart {
         }
     }
 
-    /// Puts the first and the last day below their bars, and between them what a bar stands for.
+    /// Returns the line below the bar chart: the first and the last date, and between them what a
+    /// bar stands for, such as "cost per day".
     fn caption(&self) -> String {
         let what = if self.shows_cost { "cost" } else { "tokens" };
         let unit = match self.days_per_bar {

@@ -14,7 +14,7 @@ use crate::cli::{Exit, Invocation, progress};
 use crate::overview::insights::{self, Insights, Query, Setup};
 use tables::By;
 
-/// How many errors are printed. `--json` lists them all.
+/// How many errors `penta insights` prints. `--json` lists them all.
 const ERRORS_SHOWN: usize = 5;
 
 /// Show what your agents have spent, what of it was lost, and on what
@@ -69,7 +69,8 @@ impl Args {
     }
 }
 
-/// Says where the history was looked for, and what else to try.
+/// Explains why `penta insights` found no runs: where it looked for transcripts, and what else to
+/// try.
 fn no_history(page: &mut Page, found: &Insights, query: &Query) {
     if found.earlier_runs > 0 {
         let (since, earlier) = (page::time(query.since), text::count(found.earlier_runs, "run"));
@@ -102,7 +103,8 @@ fn no_history(page: &mut Page, found: &Insights, query: &Query) {
     page.next("To try penta on made-up history", "penta demo");
 }
 
-/// Says what the figures leave out.
+/// Prints remarks on what the figures of `penta insights` leave out, such as input that could not
+/// be read.
 fn remarks(page: &mut Page, found: &Insights, query: &Query) {
     if let Some(caveat) = found.spending.cost.caveat() {
         page.styled(DIM, caveat);
@@ -110,7 +112,10 @@ fn remarks(page: &mut Page, found: &Insights, query: &Query) {
     let searched = found.waste.searched.runs;
     if searched < found.runs {
         let newest = text::count(searched, "run");
-        page.styled(DIM, format_args!("Topics and what was lost are from the newest {newest}."));
+        page.styled(
+            DIM,
+            format_args!("Only the newest {newest} were searched for topics and losses."),
+        );
     }
     let (hosts, problems) = (found.hosts.iter(), &found.problems);
     let unreadable = hosts.clone().map(|it| it.unreadable.len() + it.left_out.len()).sum::<usize>();

@@ -7,12 +7,13 @@ use crate::cli::page::{self, BOLD, DIM, PLAIN, Page, RED};
 use crate::learning::topics::{Kind, Topic};
 use crate::overview::insights::{CostlyTopic, Insights, Query, Row, Waste};
 
-/// How many topics are listed, and the most characters of each title, so that all fits on a screen.
+/// How many topics `penta insights` lists, so that its output fits on a screen.
 const TOPICS_SHOWN: usize = 5;
 const TITLE: usize = 110;
-/// How many of the costliest models or projects are named.
+/// The most models or projects that `penta insights` names as the costliest.
 const NAMED: usize = 3;
-/// The columns that the label of a line takes.
+/// The width, in terminal columns, of the labels such as "Models" in the summary of `penta
+/// insights`.
 const LABEL: usize = 9;
 
 /// Prints whose history was read, how much work it holds, and what was spent and lost.
@@ -98,7 +99,7 @@ fn lost(page: &mut Page, Waste { lost, searched, .. }: &Waste) {
     page.hanging(PLAIN, &format!(" to {failures}{rest}"), LABEL);
 }
 
-/// Names the first of some rows with their cost, as many as fit on the line.
+/// Prints one line that names the costliest models or projects with their cost, as many as fit.
 fn costliest(page: &mut Page, name: &str, rows: &[Row<String>]) {
     if rows.iter().all(|row| row.spending.cost.cost_usd == 0.0) {
         return;
@@ -115,13 +116,15 @@ fn costliest(page: &mut Page, name: &str, rows: &[Row<String>]) {
     page.styled(PLAIN, fitting.unwrap_or_else(|| line(1)));
 }
 
-/// Returns a topic's title. That of an instruction is a person's words, and is marked as such.
+/// Returns a topic's title for `penta insights`. If the topic is an instruction that people keep
+/// giving, the title is their words, and is shown as a quotation.
 fn title_of(topic: &Topic) -> String {
     let title = page::brief(&topic.title, TITLE);
     if topic.kind == Kind::Instruction { format!("People keep saying: \"{title}\"") } else { title }
 }
 
-/// Lists the best topics, with the costliest of them first.
+/// Prints a table of the highest-ranked topics that are worth acting on, sorted with the costliest
+/// first.
 fn topics(page: &mut Page, all: &[CostlyTopic], names_project: bool) {
     let mut strong = Vec::from_iter(all.iter().filter(|it| it.topic.strong));
     if strong.is_empty() {

@@ -50,7 +50,7 @@ impl Args {
     }
 }
 
-/// How many errors, and how many warnings, are printed. `--json` lists them all.
+/// How many errors, and how many warnings, `penta library import` prints. `--json` lists them all.
 const SHOWN: usize = 20;
 
 /// How many agents the table after an import lists, so that the output fits on a screen.

@@ -20,7 +20,8 @@ pub struct Args {
     template: Template,
 }
 
-/// A new page, with the skills that came with it.
+/// The result that `penta wiki new` prints: the new page, and the skills that were set up along
+/// with it.
 #[derive(Serialize)]
 struct Started {
     #[serde(flatten)]

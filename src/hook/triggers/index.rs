@@ -21,42 +21,50 @@ use crate::knowledge::skill::{self, Occasion, SuggestionState, Trigger};
 use crate::store::hook_log::record_fault;
 use crate::store::project::Project;
 
-/// The index's name in the work tree's own folder of local data.
+/// The name of the file that caches a work tree's rules with triggers, in penta's folder for that
+/// work tree.
 const FILE: &str = "triggers.jsonl";
-/// The version of penta that may use an index, since another one may read rule files differently.
+/// The version of penta, which is stored in the cache of rules with triggers. A cache from another
+/// version is rebuilt, since that version may read rule files differently.
 const READER: &str = env!("CARGO_PKG_VERSION");
-/// The stamp of a path at which there is nothing.
+/// The value that stands in for the hash of a file's metadata when the file or folder does not
+/// exist.
 const MISSING: Stamp = Some(0);
 
-/// The triggers of a work tree's rules, with the unread lines that hold the rules.
+/// An opened cache of a work tree's rules with triggers. The triggers are loaded, and a rule's line
+/// is parsed only if its trigger matches.
 struct Index {
     triggers: Vec<(Occasion, String)>,
     rules: Box<dyn BufRead>,
 }
 
-/// The first line of the index.
+/// The first line of the file that caches rules with triggers. It lists the triggers, and the files
+/// that they were read from.
 #[derive(Serialize, Deserialize)]
 struct Header {
     reader: String,
-    /// The files and folders that the rules depend on, from the work tree's root.
+    /// The files and folders that the cached rules depend on, relative to the work tree's root,
+    /// each with a hash of its metadata that shows whether it has changed.
     stamps: BTreeMap<String, Stamp>,
-    /// The trigger of each of the following lines.
+    /// The trigger of each cached rule, in the order of the rules' lines in the cache file.
     triggers: Vec<(Occasion, String)>,
 }
 
-/// A rule with a trigger, as its file had it when the index was built.
+/// A rule that is delivered when its trigger matches a tool call, as it was read from its file into
+/// the hooks' cache.
 #[derive(Serialize, Deserialize)]
 pub struct IndexedRule {
     pub id: String,
     pub text: String,
     /// A short hash of the rule's text, which tells its wordings apart.
     pub version: String,
-    /// Whether a call that fires the trigger must not run.
+    /// Whether the rule blocks a tool call that matches its trigger, and does not only advise.
     pub blocks: bool,
     /// The agents that the rule is for, or `None` if it is for every agent.
     agents: Option<Vec<AgentId>>,
-    /// The path and stamp of the applied suggestion's file, which names those agents. It is `None`
-    /// if that file was too fresh for a stamp.
+    /// The path and metadata hash of the file of the suggestion that the rule came from, which
+    /// names the agents that the rule is for. It is `None` if that file was written too recently
+    /// for the hash to be reliable.
     suggestion: Option<(String, i64)>,
 }
 
@@ -66,15 +74,17 @@ impl IndexedRule {
         self.agents.as_ref().is_none_or(|agents| agent.is_some_and(|it| agents.contains(it)))
     }
 
-    /// Tells whether the file of the rule's suggestion is sure to be as the index saw it.
+    /// Tells whether the file of the suggestion that a rule came from has certainly not changed
+    /// since the rule was cached.
     fn holds_in(&self, root: &Path) -> bool {
         let stamp_now = |path: &String| stamp(&root.join(path), SystemTime::now());
         self.suggestion.as_ref().is_some_and(|(path, old)| stamp_now(path) == Some(*old))
     }
 }
 
-/// Lists the work tree's triggers that `fires` accepts, each with its rule. The index is built first
-/// if any file that they depend on may have changed. After a fault, which is logged, there are none.
+/// Lists the work tree's rules whose triggers `fires` accepts, each with its trigger. The cache of
+/// rules is rebuilt first if any file that they depend on may have changed. If that fails, the
+/// error is logged and the list is empty.
 pub fn rules_where(
     location: &Location,
     host: HookHost,
@@ -89,7 +99,8 @@ pub fn rules_where(
 }
 
 impl Index {
-    /// Opens the work tree's index, unless a file that holds rules may have changed.
+    /// Opens the work tree's cache of rules with triggers. Returns `None` if there is none, or if a
+    /// file that holds rules may have changed.
     fn stored(location: &Location) -> Option<Self> {
         let file = File::open(location.work_tree_dir().join(FILE)).ok()?;
         let (header, rules) = read(BufReader::new(file))?;
@@ -97,7 +108,8 @@ impl Index {
         is_current.then(|| Self { triggers: header.triggers, rules: Box::new(rules) })
     }
 
-    /// Builds the work tree's index again. Returns `None` after logging a fault.
+    /// Rebuilds the work tree's cache of rules with triggers. If that fails, it logs the error and
+    /// returns `None`.
     fn rebuilt(location: &Location, host: HookHost, deadline: Instant) -> Option<Self> {
         let built = build_by(deadline, &location.root, host).inspect_err(|error| {
             Repo::discover(&location.root)
@@ -108,7 +120,7 @@ impl Index {
         Some(Self { triggers: header.triggers, rules: Box::new(rules) })
     }
 
-    /// Lists the triggers that `fires` accepts, each with its rule.
+    /// Lists the cached rules whose triggers `fires` accepts, each with its trigger.
     fn rules_where(self, fires: impl Fn(&Trigger) -> bool) -> Vec<(Trigger, IndexedRule)> {
         let mut lines = self.rules.lines();
         let mut next_line = 0;
@@ -130,8 +142,8 @@ impl Index {
 }
 
 impl Header {
-    /// Tells whether the index is sure to be up to date. A stamp that was too fresh to trust never
-    /// counts as equal.
+    /// Tells whether the cache of rules with triggers is certainly up to date. A file that was
+    /// written too recently for its metadata to show a further change counts as changed.
     fn holds_in(&self, root: &Path) -> bool {
         let now = SystemTime::now();
         let is_unchanged =
@@ -151,7 +163,7 @@ fn stamp(path: &Path, now: SystemTime) -> Stamp {
     file.map_or(MISSING, |file| stamp_of_file(file, now))
 }
 
-/// Builds the index in another thread, and gives up at the deadline.
+/// Builds the cache of rules with triggers in another thread, and gives up at the hook's deadline.
 fn build_by(deadline: Instant, root: &Path, host: HookHost) -> Result<String> {
     let (sender, receiver) = mpsc::channel();
     let root = root.to_owned();
@@ -162,8 +174,9 @@ fn build_by(deadline: Instant, root: &Path, host: HookHost) -> Result<String> {
     })?
 }
 
-/// Reads the rules from their files, stores the index and returns its text. Settings or files that
-/// cannot be read are logged, and the other rules still hold.
+/// Reads the rules with triggers from their files, writes them to the hooks' cache file, and
+/// returns that file's text. Settings or files that cannot be read are logged, and the other rules
+/// still apply.
 fn build(root: &Path, host: HookHost) -> Result<String> {
     // A file that changes after this moment gets no stamp, so the next call reads it again.
     let began = SystemTime::now();
@@ -194,16 +207,17 @@ fn build(root: &Path, host: HookHost) -> Result<String> {
     Ok(text)
 }
 
-/// Lists the folders directly inside a folder. A skill's file may be written into one of them later,
-/// which changes no other stamp.
+/// Lists the folders directly inside a folder, so that the cache of rules can watch them too. A
+/// skill's file that is later written into one of them changes the metadata of that subfolder only.
 fn subfolders(root: &Path, folder: &str) -> Vec<String> {
     let entries = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
     let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
     folders.map(|entry| format!("{folder}/{}", entry.file_name().to_string_lossy())).collect()
 }
 
-/// Returns a rule's trigger and the rule as the index holds them, if the rule has a trigger. The
-/// reading of the rules in the work tree at `root` started at the time `began`.
+/// Converts a rule into its trigger and its entry in the hooks' cache, or returns `None` if the
+/// rule has no trigger. `began` is the time at which penta started to read the rules of the work
+/// tree at `root`.
 fn indexed(
     rule: skill::Rule,
     root: &Path,

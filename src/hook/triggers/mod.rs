@@ -25,22 +25,25 @@ use crate::store::hook_log::record_fault;
 use index::IndexedRule;
 use prefilter::Prefilter;
 
-/// The most rules that arrive with one call, since an agent skims a longer list. The others arrive
-/// with the next call that fires their triggers.
+/// The most rules that are given to an agent with one tool call, since an agent skims a longer
+/// list. Further rules are given with the next call that matches their triggers.
 const MOST_AT_A_TIME: usize = 3;
 
-/// The rules that a tool call has fired, and that its agent is to be told.
+/// The rules whose triggers match a tool call, and that are to be given to the agent that made the
+/// call.
 pub struct Delivery {
     repo: Repo,
     host: HookHost,
     run: String,
     call: CallKey,
-    /// The rules with the longest triggers come first, since those are the most exact.
+    /// The rules to give to the agent. Those with the longest triggers come first, since they are
+    /// the most specific.
     rules: Vec<IndexedRule>,
 }
 
-/// Finds the rules that are due with a tool call, or returns `None` if there are none. `called` is
-/// the host whose hook was called. A fault is logged, and lets the call go on.
+/// Finds the rules to give to an agent because their triggers match its tool call, or returns
+/// `None` if there are none. `called` is the host whose hook was called. An error is logged, and
+/// does not stop the tool call.
 pub fn due(
     called: HookHost,
     payload: &Value,
@@ -102,19 +105,21 @@ fn fired(
     found.into_iter().map(|(_, rule)| rule).collect()
 }
 
-/// Tells whether a rule has to be told: it blocks, or the agent does not have it yet.
+/// Tells whether a rule whose trigger matched has to be given to the agent, because it blocks the
+/// tool call or the agent does not have it yet.
 fn is_news(rule: &IndexedRule, ledger: &Ledger) -> bool {
     rule.blocks || !ledger.has_rule(&rule.id, &rule.version)
 }
 
 impl Delivery {
-    /// Tells whether the call must not run.
+    /// Tells whether any of the rules that match a tool call forbids running that call.
     pub fn blocks(&self) -> bool {
         self.rules.iter().any(|rule| rule.blocks)
     }
 
-    /// Hands the reply to `answer`, and records its rules as given if `answer` says that the host
-    /// got them. A rule that a parallel call has given in the meantime is left out.
+    /// Passes the hook's reply with the matching rules to `answer`, and records the rules as given
+    /// if `answer` says that the host got them. A rule that was meanwhile given with a parallel
+    /// tool call is left out.
     pub fn send(self, mut answer: impl FnMut(Reply) -> bool) {
         if let Err(error) = self.send_and_record(&mut answer) {
             // A block holds even if it cannot be recorded.

@@ -8,13 +8,15 @@ use std::borrow::Cow;
 use crate::base::text;
 
 const RUN_LENGTH: usize = 4;
-/// How many slots the filter has for each byte of text, so that few of them are taken.
+/// How many slots the Bloom filter of a text has for each byte of that text, so that few slots are
+/// set and false matches are rare.
 const SLOTS_PER_BYTE: usize = 4;
 const MAX_SLOTS: usize = 1 << 24;
 /// The odd multiplier of Fibonacci hashing, which spreads similar numbers far apart.
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// The hashes of all runs of four bytes in one text.
+/// A Bloom filter of all four-byte sequences in one text, which quickly rules out most of the rule
+/// triggers that the text does not contain.
 pub struct Prefilter(Vec<bool>);
 
 impl Prefilter {
@@ -32,7 +34,8 @@ impl Prefilter {
         filter
     }
 
-    /// Returns `false` only if the text lacks `part`, both with its colours and without them.
+    /// Tells whether the text in the Bloom filter may contain `part`. It returns `false` only if
+    /// the text lacks `part` both with and without its terminal colour codes.
     pub fn may_hold(&self, part: &str) -> bool {
         part.as_bytes().windows(RUN_LENGTH).all(|run| self.0[self.slot(run)])
     }

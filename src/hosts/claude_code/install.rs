@@ -73,5 +73,5 @@ fn trust(repo: &Repo, settings: &dyn SettingsReader) -> Result<Trust> {
     }
     let why =
         Error::new("whether hooks run depends on the folder's trust, and on any managed settings");
-    Ok(Trust::Unknown(why.hint("if none fires, trust the folder in Claude Code, and see /hooks")))
+    Ok(Trust::Unknown(why.hint("if no hook runs, trust the folder in Claude Code, and see /hooks")))
 }

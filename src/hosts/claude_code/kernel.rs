@@ -42,7 +42,8 @@ pub enum Event {
         error: Option<String>,
         parent_tool_use_id: Option<String>,
     },
-    /// A turn has ended. A sub-agent that ends in the background starts another turn.
+    /// Claude Code reports that a turn has ended. More may follow, because a sub-agent that
+    /// finishes in the background starts another turn.
     Result(Box<Turn>),
 }
 

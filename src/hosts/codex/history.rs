@@ -24,7 +24,8 @@ impl History for CodexHistory {
         Some(Box::new(Codex::default()))
     }
 
-    /// The first versions of Codex wrote each rollout as one `.json` document.
+    /// Tells whether a file that is not JSON Lines may be a Codex transcript. The first versions of
+    /// Codex wrote each transcript as one `.json` document.
     fn may_hold_a_conversation(&self, file: &Path) -> bool {
         file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("rollout-"))
     }

@@ -41,7 +41,8 @@ pub enum Item {
     AgentMessage {
         text: String,
     },
-    /// The item is a warning from Codex, and does not show that the agent has begun.
+    /// The item in Codex's event stream is a warning, and does not show that the agent has begun to
+    /// work.
     Error {},
     #[serde(other)]
     Other,

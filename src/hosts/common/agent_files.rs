@@ -33,22 +33,23 @@ impl AgentFiles {
 
 /// How a host finds the instructions that an agent starts with, at the repository's root.
 pub struct InstructionFiles {
-    /// Groups of paths, in the host's order of preference. The host loads the files of the first
-    /// group that has any.
+    /// Groups of paths of instruction files, in the host's order of preference. The host loads the
+    /// first group in which any file exists.
     pub choices: &'static [&'static [&'static str]],
-    /// Whether the host also loads the files that those import with `@path`.
+    /// Whether the host also loads the files that its instruction files import with `@path`.
     pub follows_imports: bool,
-    /// Tells whether the named sub-agent is known to get those files too.
+    /// Tells whether the host is known to give its instruction files to the named sub-agent too.
     pub reach_sub_agent: fn(&str) -> bool,
     /// The options, settings and variables with which a command line can keep the host from loading
-    /// those files.
+    /// its instruction files.
     pub switched_off_by: &'static [&'static str],
     /// The folder of the skills that a sub-agent's definition can preload, if the host has that.
     pub preloaded_skills: Option<&'static str>,
 }
 
 impl InstructionFiles {
-    /// Describes a host that follows no imports, and whose sub-agents may lack the files.
+    /// Describes a host that loads the first existing group of instruction files in `choices`,
+    /// follows no `@path` imports, and is not known to give those files to sub-agents.
     pub const fn first_of(choices: &'static [&'static [&'static str]]) -> Self {
         Self {
             choices,

@@ -34,7 +34,8 @@ pub struct Host {
     pub instructions: InstructionFiles,
     /// How the host is connected to penta, if `penta install` supports the host.
     pub connection: Option<Connection>,
-    /// How penta starts the host to run an agent, if the host can be a kernel.
+    /// How penta starts the host to run an agent on a task or an eval, if penta can do that with
+    /// this host.
     pub kernel: Option<Launcher>,
 }
 

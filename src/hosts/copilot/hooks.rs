@@ -114,8 +114,9 @@ impl Hooks for CopilotHooks {
         std::env::var_os("COPILOT_PROJECT_DIR").map(PathBuf::from)
     }
 
-    /// A Claude Code that was started from Copilot CLI's shell inherits the variable, but its
-    /// payloads have no time.
+    /// Tells whether Copilot CLI sent a payload to Claude Code's hook. `COPILOT_CLI` alone does not
+    /// show that, because a Claude Code started from Copilot CLI's shell inherits the variable, so
+    /// the payload must also have a timestamp.
     fn has_called_hook_of(&self, called: &str, payload: &Value) -> bool {
         called == claude_code::NAME
             && payload.get("timestamp").is_some()

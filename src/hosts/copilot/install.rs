@@ -24,7 +24,8 @@ pub const INSTALL: Install = Install {
     notes: &["Copilot CLI runs a project's hooks only in a folder that you have trusted."],
 };
 
-/// Lists the hooks under Claude Code's event names, since payloads then say which event they are.
+/// Lists the hooks to install for Copilot CLI. They use Claude Code's event names, because Copilot
+/// CLI then includes the event's name in each payload.
 fn entries(command: &str) -> Vec<(&'static str, Value)> {
     // Copilot CLI denies a call whose hook fails, so both commands exit with 0 if penta is missing.
     let powershell =
@@ -72,5 +73,5 @@ fn trust(repo: &Repo, settings: &dyn SettingsReader) -> Result<Trust> {
         }
     }
     let why = Error::new("whether hooks run depends on the folder's trust");
-    Ok(Trust::Unknown(why.hint("if none fires, start Copilot CLI here and trust the folder")))
+    Ok(Trust::Unknown(why.hint("if no hook runs, start Copilot CLI here and trust the folder")))
 }

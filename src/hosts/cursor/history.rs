@@ -29,7 +29,8 @@ impl History for CursorHistory {
         Some(Box::new(Cursor))
     }
 
-    /// Older versions of Cursor write their transcripts as plain text.
+    /// Tells whether a file that is not JSON Lines may be a Cursor transcript. Older versions of
+    /// Cursor write their transcripts as plain text.
     fn may_hold_a_conversation(&self, file: &Path) -> bool {
         workspace::project_of(file).is_some()
     }

@@ -173,8 +173,8 @@ impl Hooks for CursorHooks {
     }
 }
 
-/// Returns the id of the run that makes a tool call. A sub-agent is started under the id of its
-/// parent's call, which its own calls name from Cursor 3.22 on.
+/// Returns the id of the run that makes a tool call in Cursor. A sub-agent's run has the id of the
+/// parent's call that started it, and from Cursor 3.22 on the sub-agent's own calls name that id.
 fn caller(payload: &Value) -> Option<&str> {
     let keys = ["parent_tool_call_id", "conversation_id", "session_id"];
     keys.into_iter().find_map(|key| payload[key].as_str().filter(|id| !id.is_empty()))

@@ -47,5 +47,5 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
 
 fn trust(_: &Repo, _: &dyn SettingsReader) -> Result<Trust> {
     let why = Error::new("Cursor does not tell other programs which workspaces it trusts");
-    Ok(Trust::Unknown(why.hint("if none fires, trust the workspace, and see Settings > Hooks")))
+    Ok(Trust::Unknown(why.hint("if no hook runs, trust the workspace, and see Settings > Hooks")))
 }

@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use crate::hosts::common::history::find_in_first_rows;
 
-/// Finds the one transcript beside the parent's that opens with `task`.
+/// Finds the sub-agent's transcript whose first prompt contains `task`, in the `subagents` folder
+/// beside the parent's transcript. Returns `None` unless exactly one matches.
 pub fn transcript_with_task(parent: &Path, task: &str) -> Option<PathBuf> {
     let has_the_task = |file: &PathBuf| {
         let asked = find_in_first_rows(file, |row| (row["role"] == "user").then(|| text_of(row)));

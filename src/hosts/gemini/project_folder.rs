@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-/// The subfolder with the sessions' files. A sub-agent's file is one level further down, in a folder
-/// that is named after its parent's session.
+/// The subfolder of a Gemini CLI project that holds its sessions' files. A sub-agent's file is one
+/// level further down, in a folder that is named after its parent's session.
 pub const CHATS: &str = "chats";
 
 /// Returns the project's own path, which newer versions of Gemini CLI write into its folder.

@@ -50,8 +50,9 @@ pub fn without_copies(messages: Vec<Value>) -> Vec<Value> {
     rows.filter(|(at, _)| copies.binary_search(at).is_err()).map(|(_, message)| message).collect()
 }
 
-/// Returns a hash that a message shares with its copies. Compaction may shorten a call's arguments
-/// and its result, so those are known by the call's id.
+/// Returns a hash that is the same for a Hermes message and for the copies that compaction makes of
+/// it. Compaction may shorten a tool call's arguments and result, so those messages are hashed by
+/// the call's id.
 fn identity(message: &Value) -> String {
     let calls = message["tool_calls"].as_array().into_iter().flatten().map(|call| &call["id"]);
     let ids: String = calls.chain([&message["tool_call_id"]]).filter_map(Value::as_str).collect();

@@ -17,12 +17,14 @@ use self::preset::Preset;
 use super::common::kernel::command;
 use crate::base::process::CommandLine;
 
-/// A command that runs agents, with the host that the command starts if penta knows that host.
+/// A kernel: the command that penta starts to run an agent on a task or an eval. It also names the
+/// host that the command starts, if penta knows that host.
 #[derive(Debug, Clone)]
 pub struct Kernel {
     command: CommandLine,
     preset: Option<Preset>,
-    /// Whether the kernel runs the host that its name says, with no command from the settings.
+    /// Whether the kernel (the command that runs an agent) is penta's built-in one for the host of
+    /// the same name, with no command from the settings.
     is_built_in: bool,
 }
 
@@ -37,7 +39,8 @@ impl Kernel {
         (!may_skip_files).then_some(host.name)
     }
 
-    /// Runs an agent on an assignment. Any process that the kernel started ends with the kernel.
+    /// Runs an agent on a task in its worktree. Any process that the agent's command started is
+    /// ended with that command.
     pub fn run(&self, assignment: &Assignment<'_>) -> Work {
         let work = match self.preset {
             Some(preset) => (preset.launcher.run)(&self.command, assignment),
@@ -46,7 +49,8 @@ impl Kernel {
         work.unwrap_or_else(Work::not_started)
     }
 
-    /// Returns the kernel's name, if it is a built-in kernel that the settings have not changed.
+    /// Returns the name of the kernel (the command that runs an agent), if it is built in and the
+    /// settings have not changed it.
     pub fn built_in_name(&self) -> Option<&'static str> {
         self.preset.filter(|_| self.is_built_in).map(|preset| preset.name)
     }

@@ -10,7 +10,8 @@ use crate::base::process::CommandLine;
 use crate::hosts::HOSTS;
 use crate::hosts::common::kernel::Launcher;
 
-/// A host that penta knows how to run as a kernel. Settings choose a preset by the host's name.
+/// A host that penta knows how to start for running an agent on a task or an eval. The settings
+/// choose such a preset by the host's name.
 #[derive(Debug, Clone, Copy)]
 pub struct Preset {
     pub name: &'static str,
@@ -18,7 +19,7 @@ pub struct Preset {
 }
 
 impl Preset {
-    /// Lists the names of the hosts that can be kernels, in alphabetical order.
+    /// Lists the names of the hosts that penta can start to run an agent, in alphabetical order.
     pub fn names() -> &'static [&'static str] {
         static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
             let kernels = HOSTS.iter().filter(|host| host.kernel.is_some());
@@ -29,7 +30,7 @@ impl Preset {
         &NAMES
     }
 
-    /// Finds the preset of the host that has the given name.
+    /// Finds the built-in way to run agents with the host that has the given name.
     pub fn named(name: &str) -> Option<Self> {
         let host = crate::hosts::named(name)?;
         Some(Self { name: host.name, launcher: host.kernel.as_ref()? })

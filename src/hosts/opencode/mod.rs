@@ -15,7 +15,7 @@ use super::common::{Connection, Host};
 use crate::base::trace::AgentId;
 
 const NAME: &str = "opencode";
-/// The folder that holds OpenCode's data folder, `opencode`.
+/// The user's data folder, inside which OpenCode keeps its own folder, `opencode`.
 const DATA_HOME: FolderLocation =
     FolderLocation { variable: "XDG_DATA_HOME", usual: ".local/share" };
 

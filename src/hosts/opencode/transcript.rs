@@ -81,13 +81,14 @@ struct MessageInfo {
     model_id: Option<String>,
     time: Times,
     tokens: Option<Usage>,
-    /// Whether the response is the summary of a compaction. A prompt has an object here.
+    /// Whether an OpenCode response is the summary that a compaction wrote. In a user's message,
+    /// the same key holds an object and not a flag.
     #[serde(deserialize_with = "content::or_default")]
     summary: bool,
     error: Value,
 }
 
-/// The tokens of one request. No token is in two of these counts.
+/// The tokens of one OpenCode request to a model. The counts do not overlap.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Usage {
@@ -139,7 +140,8 @@ enum Part {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ToolState {
-    /// Whether the tool is `completed`, as it is even if its command failed, or had an `error`.
+    /// The status of an OpenCode tool call, such as `completed` or `error`. A shell call is
+    /// `completed` even if its command failed.
     status: String,
     input: Value,
     output: String,
@@ -261,7 +263,8 @@ fn add_result(id: &str, state: ToolState, transcript: &mut Transcript) {
     }
 }
 
-/// Judges a completed call. `exit` is a command's exit code, which is null if it was killed.
+/// Decides whether a tool call that OpenCode calls completed has in fact failed. `exit` is a
+/// command's exit code, which is null if the command was killed.
 fn completed(output: &str, exit: Option<&Value>) -> ToolOutput {
     match exit.map(Value::as_i64) {
         None => ToolOutput::new(output.to_owned(), false),

@@ -47,7 +47,8 @@ pub struct Added {
 #[serde(rename_all = "snake_case")]
 pub enum Addition {
     Added,
-    /// The same text was already a note, and that note has gained the options that were given.
+    /// A note with the same text already existed, and has gained the options that were given, such
+    /// as tags.
     Updated,
     Unchanged,
 }

@@ -48,7 +48,8 @@ pub fn notes(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Note>> {
 }
 
 /// Takes the lock on memory. A change reads the notes and then writes them, so only one process may
-/// change them at a time. An agent's sandbox may allow the change and not the lock's file.
+/// change them at a time. The lock works even if its folder is read-only, as it may be in an
+/// agent's sandbox.
 fn lock(project: &Project) -> Result<Lock> {
     Lock::take_even_if_read_only(&project.repo.work_tree_dir().join("memory.lock"))
 }

@@ -14,10 +14,11 @@ use crate::base::trace::lenient;
 use crate::base::{Context, Error, Result, hash, text};
 use crate::store::review::Edit;
 
-/// The opening of the HTML comment in which a passage keeps its id and options, which a note's own
-/// file has as front matter.
+/// The start of the HTML comment that holds a note's id and options when the note is a passage of a
+/// memory file. A note in a file of its own has them as front matter.
 const LABEL: &str = "penta:note ";
-/// The headings in a memory file under which hand-written passages are pinned.
+/// The headings in a memory file under which hand-written notes are pinned, which means that agents
+/// get them whatever their task.
 const PINNED_HEADINGS: [&str; 2] = ["pinned", "置顶"];
 /// The length to which a note's opening words are cut to make its id.
 const MAX_SLUG: usize = 36;

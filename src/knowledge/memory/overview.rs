@@ -45,7 +45,8 @@ pub struct Shown {
 pub struct Status {
     /// A summary of the project's memory, and of each agent's or tenant's memory that has notes.
     pub memories: Vec<Summary>,
-    /// How many runs the journal holds, which `penta memory status` shows as the log.
+    /// How many runs the journal holds. `penta memory status` lists them as the layer of memory
+    /// called the log.
     pub runs: u64,
     pub last_recorded: Option<Timestamp>,
     /// Whether the generated list of notes, `.memory/INDEX.md`, exists and is up to date.

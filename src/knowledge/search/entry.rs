@@ -19,9 +19,9 @@ use crate::store::cache::texts::Text;
 const TITLE_WEIGHT: f64 = 4.0;
 /// The search weight of a word in a tag, heading or description, where a word in the body weighs 1.
 const KEYWORD_WEIGHT: f64 = 2.0;
-/// The sort key of undated passages in a memory file, where other notes sort by their date in
-/// seconds. It is greater than any date, so that what a person wrote there comes before dated
-/// notes.
+/// The sort key of the undated notes that a person wrote into a memory file. Other notes sort by
+/// their date in seconds, newest first, and this key is greater than any date so that the
+/// hand-written notes come first.
 const HAND_WRITTEN: i64 = 1 << 40;
 
 /// A note or a page as the search index stores it. The text is redacted first, since nothing has

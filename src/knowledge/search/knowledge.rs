@@ -31,8 +31,9 @@ pub struct Knowledge<'a> {
 
 type ReadFile<'a> = dyn Fn(&str) -> Result<Vec<Text<Entry>>> + 'a;
 
-/// The two indexes of a work tree. They are apart so that a hook neither lists the repository's
-/// files nor waits while its documents are indexed.
+/// The two search indexes of a work tree: one for agents' contexts, and one for `penta search`.
+/// They are separate so that a hook neither lists the repository's files nor waits while its
+/// documents are indexed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Index {
     /// The index of what can go into an agent's context: memory, the wiki and skills.
@@ -55,7 +56,8 @@ impl Knowledge<'_> {
         Index::Context.with(project, files, work)
     }
 
-    /// Does what [`Self::with`] does, with the index of all that `penta search` covers.
+    /// Brings the index for `penta search` up to date, and calls `work` with it. Unlike the index
+    /// of [`Self::with`], it also covers instruction files, agent definitions and documents.
     pub(super) fn for_search<R>(
         project: &Project,
         files: &Snapshot<'_>,
@@ -127,7 +129,9 @@ impl Index {
     }
 }
 
-/// Calls `work` with the notes that matter most, and has the index finished in the background.
+/// Calls `work` with notes that are read straight from their files, because the search index is not
+/// ready, and leaves the index to be finished in the background. In a large memory, only some of
+/// the notes are read.
 fn without_index<R>(
     project: &Project,
     files: &Snapshot<'_>,
@@ -155,8 +159,9 @@ fn without_index<R>(
     })
 }
 
-/// Takes the skills, wiki pages and notes out of `others`, so that no file is found twice. They are
-/// compared by their real paths, since their folders may be symlinks.
+/// Removes from `others` the skills, wiki pages and notes that are already `indexed`, so that a
+/// search finds no file twice. Files are compared by their real paths, since their folders may be
+/// symlinks.
 fn leave_out_indexed(
     others: &mut BTreeMap<String, Kind>,
     files: &Snapshot<'_>,
@@ -195,13 +200,15 @@ impl<'a> Knowledge<'a> {
         Ok(Self { texts, files, collections, flagged, read_page: None })
     }
 
-    /// Tells whether the index was not ready. No page can then be found by its words, and a large
-    /// memory lacks notes, though none that is pinned or supersedes another.
+    /// Tells whether the notes were read without the search index, because it was not ready. A
+    /// search then finds no wiki page or skill. A large memory also lacks some notes, though none
+    /// that is pinned or supersedes another.
     pub fn is_partial(&self) -> bool {
         self.read_page.is_some()
     }
 
-    /// Returns the means to work out the status of any indexed note.
+    /// Returns a [`NoteStatuses`], which tells for any indexed note whether it is in force,
+    /// expired, superseded or stale.
     pub fn note_statuses(&self) -> NoteStatuses<'_> {
         NoteStatuses::new(self.files, &self.flagged)
     }

@@ -13,13 +13,15 @@ use crate::hosts::loaded;
 use crate::knowledge::memory;
 use crate::store::config::Config;
 
-/// penta's own folders. An import, a link or a glob must not bring another tenant's notes, a
-/// rejected rule or a case's answer into a search.
+/// penta's own folders, whose files are never searched as instruction files or documents. Otherwise
+/// an import, a symlink or a glob could bring another tenant's notes, a rejected rule or a
+/// regression case's answer into a search.
 const OWN_FOLDERS: [&str; 3] = [memory::FOLDER, ".penta", ".gepa"];
 /// The most bytes of one file that are searched. A longer file is imported data, not prose.
 const MAX_FILE: usize = 512 << 10;
 
-/// Lists the files by their paths after following symlinks. Files that git ignores are left out.
+/// Lists the instruction files, agent definitions and documents that `penta search` covers, by
+/// their paths after following symlinks. Files that git ignores are left out.
 pub fn find(files: &Snapshot<'_>, config: &Config) -> Result<BTreeMap<String, Kind>> {
     let all = files.unignored()?;
     let loaded = loaded::find(files, &all);
@@ -42,8 +44,9 @@ pub fn find(files: &Snapshot<'_>, config: &Config) -> Result<BTreeMap<String, Ki
     Ok(docs.chain(of_hosts).filter_map(resolve).collect())
 }
 
-/// Reads one of those files as leniently as hosts do, without the section that `penta install`
-/// writes. Returns `None` for a binary file, and for a file that holds nothing else.
+/// Reads an instruction file, agent definition or document for `penta search`, without the section
+/// that `penta install` writes. Returns `None` for a binary file, and for a file that holds nothing
+/// but that section.
 pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Document>> {
     let Some(bytes) = files.read(path)? else { return Ok(None) };
     let whole = text::decode(&bytes);

@@ -19,11 +19,13 @@ use crate::store::hook_log::{clear_fault, record_fault};
 /// that are pinned or supersede another are always read, and do not count. Most projects have fewer
 /// notes than this.
 const MAX_OTHER_NOTES: usize = 300;
-/// How long a hook waits for another process that is using the index. That is enough for many hooks
-/// that start at once, and leaves time to do without the index.
+/// How long a hook waits for another process that is using the search index. That is enough for
+/// many hooks that start at once, and leaves the hook time to read the notes from their files
+/// instead.
 const MAX_WAIT: Duration = Duration::from_secs(2);
 
-/// Reads every note that is pinned or supersedes another, and a limited number of the others.
+/// A reader of notes for a hook that cannot use the search index. It reads every note that is
+/// pinned or supersedes another, and a limited number of other notes.
 pub(super) struct FirstNotes<'a> {
     files: &'a Snapshot<'a>,
     redactor: &'a Redactor<'a>,
@@ -52,19 +54,20 @@ impl<'a> FirstNotes<'a> {
     }
 }
 
-/// Returns the path of the file that exists from when a hook has had to do without this work tree's
-/// index, until that index is finished.
+/// Returns the path of the marker file which shows that this work tree's search index is
+/// unfinished. A hook creates the file when it has to do without the index.
 pub fn mark_of_unfinished_index(repo: &Repo) -> PathBuf {
     repo.work_tree_dir().join("context.unfinished")
 }
 
-/// Returns how long a hook should wait if the index is busy. It does not wait for a build that is
-/// known to be long.
+/// Returns how long a hook should wait if another process is using the search index. That is zero
+/// if the index is marked as unfinished, since building it is then known to take long.
 pub(super) fn time_to_wait(repo: &Repo) -> Duration {
     if mark_of_unfinished_index(repo).exists() { Duration::ZERO } else { MAX_WAIT }
 }
 
-/// Records that a hook does without the index, for the background process and for `penta status`.
+/// Records that a hook had to do without the search index, so that the background process finishes
+/// the index and `penta status` reports it.
 pub(super) fn mark_behind(repo: &Repo) -> Result<()> {
     record_fault(repo, None, &fault());
     files::replace_private(&mark_of_unfinished_index(repo), b"\n")

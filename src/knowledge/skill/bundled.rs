@@ -7,7 +7,8 @@ pub struct Bundled {
     pub name: &'static str,
     pub module: Module,
     pub text: &'static str,
-    /// Whether a host's hooks do what the skill describes, so that only other agents need it.
+    /// Whether a host's hooks already do what this built-in skill describes, so that only agents
+    /// without those hooks need the skill.
     pub is_done_by_hooks: bool,
 }
 

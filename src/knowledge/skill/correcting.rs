@@ -7,14 +7,16 @@ use crate::base::{Error, Result, lines, text};
 use crate::store::review::{Edit, LinePlace};
 
 impl Correction {
-    /// Builds the edit that makes the correction for the rule `rule` of the suggestion `id`.
+    /// Builds the edit that replaces or removes a wrong statement in a file, when the suggestion
+    /// `id` with the text `rule` is applied.
     pub(super) fn edit(&self, id: &SuggestionId, rule: &str) -> Edit {
         let made_with = Some(SuggestionState::Applied.path(id));
         self.revise(Some(self.original()), self.corrected(id, rule), made_with)
     }
 
-    /// Builds the edit that puts the old lines back into a file that now has the text `whole`.
-    /// Returns `None` if a person has taken the correction out, or has put the old lines back.
+    /// Builds the edit that restores a statement which a rule had corrected, in a file that now has
+    /// the text `whole`. Returns `None` if a person has already removed the correction or restored
+    /// the statement.
     pub(super) fn undo(&self, whole: &str, id: &SuggestionId, rule: &str) -> Result<Option<Edit>> {
         if self.by_rule {
             return self.replace_rule(whole, id, rule, Some(&self.wrong));
@@ -29,8 +31,9 @@ impl Correction {
         Ok(can_go_back.then(|| self.revise(now, Some(self.original()), None)))
     }
 
-    /// Builds the edit that puts `words`, or else nothing, where the rule stands in the statement's
-    /// place. Returns `None` if the rule's marker is no longer in the text `whole`.
+    /// Builds the edit that replaces a rule with `words`, or removes it if there are none. It is
+    /// for a rule that took the place of a wrong statement in a file. Returns `None` if the file's
+    /// text `whole` no longer has the comment that marks the rule.
     pub(super) fn replace_rule(
         &self,
         whole: &str,
@@ -54,15 +57,17 @@ impl Correction {
         Ok(Some(self.revise(Some(now.to_owned()), new, None)))
     }
 
-    /// Returns the line as the correction leaves it, or `None` if the statement's lines go.
+    /// Returns the line that held a wrong statement as it reads once corrected, or `None` if the
+    /// correction deletes the statement's lines.
     fn corrected(&self, id: &SuggestionId, rule: &str) -> Option<String> {
         let words =
             if self.by_rule { Some(self.marked_rule(id, rule)) } else { self.command.clone() };
         self.joined(&self.before, words.as_deref(), &self.after)
     }
 
-    /// Joins the parts of a line. Without `words`, a table's row goes whole, and so does a line of
-    /// which only a bullet would be left.
+    /// Rebuilds a line from the text `before` and `after` a wrong statement, with `words` in the
+    /// statement's place. Without `words`, it returns `None` to delete the line if that is a
+    /// table's row, or if only a bullet would be left.
     fn joined(&self, before: &str, words: Option<&str>, after: &str) -> Option<String> {
         if let Some(words) = words {
             return Some(format!("{before}{words}{after}"));

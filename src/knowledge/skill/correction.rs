@@ -32,7 +32,7 @@ pub struct Correction {
 }
 
 impl Correction {
-    /// Returns the whole lines that hold the statement, as they were.
+    /// Returns the whole lines that hold a wrong statement, as they were before it was corrected.
     pub fn original(&self) -> String {
         format!("{}{}{}", self.before, self.wrong, self.after)
     }

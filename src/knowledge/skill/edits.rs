@@ -13,7 +13,8 @@ use crate::base::{Result, text};
 use crate::store::review::Edit;
 
 /// Builds the edits that put a suggestion's rule into its files, creating those that are missing,
-/// and that correct the line which it contradicts. With `blocks`, its trigger blocks the call.
+/// and that correct any statement which the rule contradicts. With `blocks`, the rule refuses the
+/// commands that match its trigger.
 pub fn adopt(suggestion: &Suggestion, blocks: bool) -> Result<Vec<Edit>> {
     if let Some(evolution) = &suggestion.evolution {
         return Ok(revise(suggestion, evolution.edits.iter().cloned()));
@@ -65,7 +66,8 @@ pub fn withdraw(suggestion: &Suggestion, files: &Snapshot<'_>, path: &str) -> Re
     Ok(removals.into_iter().chain(discard).collect())
 }
 
-/// Builds the edit that puts back the line which a suggestion corrected, if that can be done.
+/// Builds the edit that restores the statement which a suggestion's rule corrected in a file.
+/// Returns `None` if there is nothing to restore.
 pub fn restore(suggestion: &Suggestion, files: &Snapshot<'_>) -> Result<Option<Edit>> {
     let Some(correction) = &suggestion.corrects else { return Ok(None) };
     let Some(content) = files.read(&correction.path)? else { return Ok(None) };
@@ -77,7 +79,8 @@ fn revise(suggestion: &Suggestion, revisions: impl Iterator<Item = Revision>) ->
     revisions.map(edit).collect()
 }
 
-/// Names the marked section that holds the rules of an instruction file. A skill has none.
+/// Returns the name of the section in which an instruction file such as `AGENTS.md` holds penta's
+/// rules. Returns `None` for a skill, which has no such section.
 pub(super) fn section_of(path: &str) -> Option<String> {
     is_instruction_file(path).then(|| RULES_SECTION.to_owned())
 }

@@ -60,7 +60,8 @@ impl Evolution {
     }
 }
 
-/// Finds how one edit of a skill gets round a safeguard.
+/// Finds whether an edit of a skill tells agents to bypass a safeguard, as with `--no-verify`, and
+/// returns how.
 pub fn bypass_in(Revision { section, old, new }: &Revision) -> Option<Bypass> {
     let old_line = old.as_deref().unwrap_or("");
     let new_line = new.as_deref().unwrap_or("");

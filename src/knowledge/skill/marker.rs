@@ -18,17 +18,18 @@ pub fn marker(id: &SuggestionId) -> String {
     format!("<!-- {} -->", label(id))
 }
 
-/// Returns the text inside a rule's marker.
+/// Returns the text inside the HTML comment that ties a rule in a file to its suggestion.
 pub(super) fn label(id: &SuggestionId) -> String {
     format!("{LABEL}{id}")
 }
 
-/// Returns the id in a comment that is a rule's marker.
+/// Returns the suggestion's id in an HTML comment, if that comment marks a rule.
 pub(super) fn id_in(comment: &str) -> Option<SuggestionId> {
     comment.strip_prefix(LABEL)?.to_owned().try_into().ok()
 }
 
-/// Tells whether a file's text may hold a marker or a trigger, without parsing it.
+/// Tells, without parsing a file's text, whether it may have an HTML comment that marks a rule or
+/// gives a rule a trigger.
 pub(super) fn may_be_in(text: &str) -> bool {
     text.contains("<!--")
         && [LABEL, ON_ERROR, ON_COMMAND, BLOCK_COMMAND].iter().any(|word| text.contains(word))
@@ -40,7 +41,7 @@ pub(super) fn is_any_in(text: &str) -> bool {
     comments.any(|(comment, _)| id_in(comment.trim()).is_some())
 }
 
-/// Writes a rule on one line, followed by its marker.
+/// Writes a rule on one line, followed by the HTML comment that names its suggestion.
 pub(super) fn marked(id: &SuggestionId, rule: &str) -> String {
     format!("{} {}", text::line(rule, usize::MAX), marker(id))
 }
@@ -53,7 +54,8 @@ pub fn written(suggestion: &Suggestion, blocks: bool) -> String {
     format!("{rule} {}", trigger_comment(trigger, blocks))
 }
 
-/// Writes the comment that gives the rule before it a trigger.
+/// Writes the HTML comment that follows a rule in its file and holds its trigger: the text in a
+/// command or an error at which agents get the rule.
 pub fn trigger_comment(trigger: &Trigger, blocks: bool) -> String {
     let key = match trigger.occasion {
         Occasion::Error => ON_ERROR,
@@ -66,8 +68,8 @@ pub fn trigger_comment(trigger: &Trigger, blocks: bool) -> String {
     format!("<!-- {key}: {} -->", quoted.replace("<!--", "\\u003c!--"))
 }
 
-/// Reads the trigger among a rule's comments, and whether it blocks the call. Its text is a JSON
-/// string, or else stands bare.
+/// Reads a rule's trigger from the HTML comments next to the rule, and whether the trigger blocks
+/// the matching tool call. The trigger's text may be a JSON string or unquoted.
 pub(super) fn trigger_in(comments: &[String]) -> Result<Option<(Trigger, bool)>> {
     let is_marked = comments.iter().any(|it| id_in(it).is_some());
     let refusal = |comment: &str, cause: &str| {

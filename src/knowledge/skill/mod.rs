@@ -46,8 +46,8 @@ use crate::store::config::{self, Config};
 use crate::store::project::Project;
 
 pub const LESSONS_HEADING: &str = "Lessons from past runs";
-/// The name of the skill whose rules are for every agent. It takes those that have a trigger, and
-/// an instruction file takes the others.
+/// The name of the skill whose rules are for every agent. It holds those of them that have a
+/// trigger. The rest go into an instruction file such as `AGENTS.md`.
 const PROJECT_SKILL: &str = "project-lessons";
 /// The longest skill name that the Agent Skills specification allows.
 pub const MAX_NAME: usize = 64;

@@ -13,8 +13,9 @@ use crate::hosts::loaded::{at_start, loads_any};
 use crate::hosts::{self, HOSTS};
 use crate::store::config::Config;
 
-/// The name in the comments around the rules of an instruction file. It differs from that of the
-/// section which `penta install` writes, so that the rules stay after `penta uninstall`.
+/// The name in the HTML comments that enclose penta's rules in an instruction file such as
+/// `AGENTS.md`. The section that `penta install` writes has another name, so that the rules stay
+/// after `penta uninstall`.
 pub const RULES_SECTION: &str = "penta:rules";
 
 /// Lists the real paths of the files that the named host gives to an agent by itself: its
@@ -32,9 +33,10 @@ pub fn loaded_by(files: &Snapshot<'_>, host: &str, agent: &AgentId) -> BTreeSet<
     loaded
 }
 
-/// Chooses instruction files so that each of the project's hosts loads one of them, and only one if
-/// possible. `sources` names the hosts that the archived runs came from. A file other than
-/// AGENTS.md is created only if a host that is known to be in use would otherwise get two copies.
+/// Chooses the instruction files that get a rule for all agents, so that each of the project's
+/// hosts loads one of them, and only one if possible. `sources` names the hosts that the archived
+/// runs came from. A file other than AGENTS.md is created only if a host that is known to be in use
+/// would otherwise load the rule twice.
 pub fn files_for_everyone<'s>(
     files: &Snapshot<'_>,
     sources: impl Iterator<Item = &'s str>,
@@ -73,8 +75,8 @@ pub fn files_for_everyone<'s>(
     best.unwrap_or_default().into_iter().map(str::to_owned).collect()
 }
 
-/// Tells whether a new file at `path` would only add to the files that hosts load. It must not
-/// replace a file that a host loads now, or be the only file that a host loads.
+/// Tells whether an instruction file can be created at `path` without harm. No host may load it in
+/// place of a file that it loads now, or as its only instruction file.
 pub(super) fn only_adds(files: &Snapshot<'_>, path: &str) -> bool {
     HOSTS.iter().all(|host| {
         let before = at_start(files, &host.instructions, &[]);
@@ -118,8 +120,9 @@ pub fn refuse_switching_off(files: &Snapshot<'_>, path: &str) -> Result<()> {
         .hint(format!("make {AGENTS_MD} the rule's target")))
 }
 
-/// Finds a path that a suggestion would edit though no rule may go there, with the key that names
-/// it. A rule goes into a skill or an instruction file, and corrects any file that a host loads.
+/// Finds a path that a suggestion would edit but is not allowed to, and returns it with the front
+/// matter key that names it. A suggestion may add its rule only to a skill or an instruction file,
+/// and may also correct a statement in any file that a host loads.
 pub fn stray_path<'s>(
     suggestion: &'s Suggestion,
     files: &Snapshot<'_>,
@@ -139,7 +142,8 @@ pub fn stray_path<'s>(
     Some((if *stray == suggestion.target { "target" } else { "also_in" }, stray))
 }
 
-/// Tells whether a path is a place for a skill, also behind a folder of skills that is a symlink.
+/// Tells whether a path matches the `skills` setting, either directly or as the real path behind a
+/// skills folder that is a symlink.
 fn is_skill(files: &Snapshot<'_>, config: &Config, path: &str) -> bool {
     let matches = |path: &str| config.skills.matches(path) && !path.split('/').any(|it| it == "..");
     let is_behind = |folder: &&str| {

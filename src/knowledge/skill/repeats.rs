@@ -20,13 +20,15 @@ use crate::store::review::Edit;
 /// A copy of a rule that makes a host load the rule twice.
 pub struct Repeat {
     pub rule: Rule,
-    /// The path of the file that has the copy.
+    /// The path of the instruction file that has the redundant copy of a rule.
     pub path: String,
-    /// Whether that path leads through a symlink.
+    /// Whether the path of the file with the redundant copy of a rule leads through a symlink.
     is_link: bool,
-    /// The file in which the copy belongs, or `None` if no host needs the copy.
+    /// The instruction file to which the redundant copy of a rule should move, or `None` if no host
+    /// needs the copy.
     belongs_in: Option<&'static str>,
-    /// The warning, which names the hosts and the copy's place. Its hint says how to fix it.
+    /// The warning that a rule is loaded twice, which names the hosts and the place of the
+    /// redundant copy. Its hint says how to fix that.
     pub problem: Error,
 }
 
@@ -102,14 +104,15 @@ fn file_for_only(files: &Snapshot<'_>, wanted: &BTreeSet<&str>) -> Option<&'stat
     })
 }
 
-/// Returns the number of the line that has a rule's marker in the file at `path`.
+/// Returns the number of the line with the HTML comment that marks a rule, in the file at `path`.
 fn line_of(files: &Snapshot<'_>, path: &str, rule: &Rule) -> Option<usize> {
     let file = Document::parse_prose(path, files.read(path).ok()??).ok()?;
     Some(file.line_at(file.text().find(&marker(&rule.id))?))
 }
 
 impl Repeat {
-    /// Builds the edits that delete the copy, or move it to where it belongs.
+    /// Builds the edits that delete the redundant copy of a rule, or move it to the instruction
+    /// file where it belongs.
     pub fn cure(&self) -> Vec<Edit> {
         let Self { rule, path, .. } = self;
         let (sign, section) = (label(&rule.id), section_of(path));
@@ -139,12 +142,13 @@ impl Repeat {
 }
 
 impl Readers {
-    /// Works out what each host loads. The files in `planned` count as if they were there.
+    /// Works out which instruction files each host loads. The files in `planned` count as if they
+    /// existed.
     fn of(files: &Snapshot<'_>, planned: &[&str]) -> Self {
         Self(HOSTS.iter().map(|it| (it.name, at_start(files, &it.instructions, planned))).collect())
     }
 
-    /// Names the hosts that load the file at a real path.
+    /// Names the hosts that load an instruction file, given its path with symlinks resolved.
     fn of_file(&self, path: &str) -> BTreeSet<&'static str> {
         self.0.iter().filter(|(_, loaded)| loaded.contains(path)).map(|(name, _)| *name).collect()
     }

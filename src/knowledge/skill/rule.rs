@@ -29,7 +29,8 @@ pub struct Rule {
     pub also_in: Vec<String>,
     pub agents: Vec<AgentId>,
     pub trigger: Option<Trigger>,
-    /// Whether a call that the trigger fires on is refused, with the rule as the reason.
+    /// Whether a tool call that matches the rule's trigger is refused, with the rule's text as the
+    /// reason.
     pub blocks: bool,
 }
 
@@ -62,11 +63,12 @@ impl Rule {
     }
 }
 
-/// A file that may hold rules.
+/// A skill, an instruction file or another file that is searched for adopted rules.
 struct RuleFile {
     document: Document,
     passages: Vec<Passage>,
-    /// The position in `passages` of each rule that has a marker.
+    /// For each rule in the file that an HTML comment ties to a suggestion, the rule's index in
+    /// `passages`, by the suggestion's id.
     marked: BTreeMap<SuggestionId, usize>,
 }
 
@@ -99,8 +101,8 @@ pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule
     Ok(rules)
 }
 
-/// Lists the files and folders whose stamps change when a rule with a trigger is added, changed or
-/// removed. Some of them may not exist.
+/// Lists the files and folders to check for modification in order to notice that a rule with a
+/// trigger was added, changed or removed. Some of them may not exist.
 pub fn rule_sources(config: &Config, files: &Snapshot<'_>) -> Result<Vec<String>> {
     let fixed = [config::PATH, SuggestionState::Applied.folder()].into_iter();
     let mut sources: BTreeSet<_> =
@@ -199,7 +201,8 @@ impl RuleFile {
         Some((if is_in_place { words } else { passage.text.clone() }, Some(passage)))
     }
 
-    /// Returns the words before a marker on its line, without a bullet or a table's other cells.
+    /// Returns a rule's text from the line on which its `marker` comment stands: the words before
+    /// the comment, without a list bullet or a table's other cells.
     fn words_before(&self, marker: &str) -> Option<String> {
         let whole = self.document.text();
         let at = whole.find(marker).filter(|&at| !self.document.is_in_code(at))?;
@@ -212,7 +215,8 @@ impl RuleFile {
         is_in_force.then(|| words.replace("\\|", "|"))
     }
 
-    /// Reads a passage's trigger. One that cannot be understood gives a warning.
+    /// Reads the trigger of the rule in a passage, and whether it blocks the matching tool call. A
+    /// trigger that cannot be parsed gives a warning.
     fn trigger(&self, project: &Project, passage: &Passage) -> Option<(Trigger, bool)> {
         let read = marker::trigger_in(&passage.comments).map_err(|error| {
             error.at(self.document.path(), self.document.line_at(passage.span.start))

@@ -147,7 +147,8 @@ impl Suggestion {
         self.evidence.iter().flat_map(Evidence::errors).chain(of_topic)
     }
 
-    /// Returns the word for what sort of suggestion this is: its topic's kind, or else its own.
+    /// Returns the word by which a suggestion's kind is shown: the kind of its topic, such as
+    /// `failure`, or the suggestion's own kind if it has no topic.
     pub fn label(&self) -> String {
         match &self.topic {
             Some(topic) => text::line(&topic.kind, 20),
@@ -166,13 +167,15 @@ impl Suggestion {
         [&self.target].into_iter().chain(&self.also_in)
     }
 
-    /// Tells whether the rule takes the place of a wrong statement, and so joins no list of rules.
+    /// Tells whether the suggested rule replaces a wrong statement where that stands in its file,
+    /// instead of being added to the file's list of rules.
     pub fn stands_in_place(&self) -> bool {
         self.corrects.as_ref().is_some_and(|it| it.by_rule)
     }
 
-    /// Moves a rule that is for everyone and has no trigger from the project's skill to the given
-    /// instruction files, which hosts load without penta.
+    /// Changes a suggestion's target from the skill that all agents share to the given instruction
+    /// files, which hosts load without penta. A rule with a trigger, or for another skill, is left
+    /// as it is.
     pub fn placed_in(self, instruction_files: &[String]) -> Self {
         let is_plain = self.trigger.is_none() && super::is_project_skill(&self.target);
         match instruction_files.split_first().filter(|_| is_plain) {

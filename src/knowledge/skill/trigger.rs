@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::text;
 use crate::base::trace::failure::is_quotation;
 
-/// The starts of the comments that mark a rule's line in its file.
+/// The starts of the HTML comments that mark a rule's line in its file. A trigger does not fire on
+/// a line of output that has one, since that line only quotes a rule.
 const RULE_MARKS: [&str; 2] = ["<!-- penta:", "<!-- on-error:"];
 
 /// The literal text in a tool call that marks the moment at which a rule is needed.
@@ -59,8 +60,9 @@ impl Trigger {
         self.occasion == Occasion::Error && self.is_in(output)
     }
 
-    /// Tells whether the trigger fires on the output of a call with the given shell line. Text that
-    /// the output only quotes, from a file that is shown or from a rule's own line, does not count.
+    /// Tells whether a rule's trigger matches the output of a tool call that ran `shell_line`. A
+    /// match does not count if the output only quotes the text, from a file that the call shows or
+    /// from the rule itself.
     pub fn fires_after(&self, shell_line: Option<&str>, output: &str) -> bool {
         if !self.fires_on_output(output) {
             return false;

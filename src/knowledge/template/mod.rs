@@ -65,7 +65,8 @@ pub struct Template {
     body: String,
 }
 
-/// The keys of a template's front matter that are not among its [`Terms`].
+/// The keys of a task template's front matter that describe and schedule the template, as opposed
+/// to the [`Terms`] that say how its task is done.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct TemplateKeys {

@@ -33,7 +33,8 @@ pub struct Links<'a> {
     /// The path of each page by its aliases. It is built only when a wikilink matches no file's
     /// name, since building it reads every page.
     aliases: OnceCell<HashMap<String, String>>,
-    /// The names of the files in each vault that a link has been looked up in.
+    /// For each Obsidian vault in which a link has been looked up, the paths of its files by their
+    /// names.
     vaults: RefCell<HashMap<String, HashMap<String, String>>>,
 }
 
@@ -141,8 +142,9 @@ impl Target {
     }
 }
 
-/// Maps each end of each path to the whole path. If two files share a name, the file of the earlier
-/// list wins, and then the file in fewer folders.
+/// Maps each name by which a wikilink can mean a file, such as `b` and `a/b` for `a/b.md`, to the
+/// file's path. If two files share a name, the file of the earlier list wins, and then the less
+/// deeply nested file.
 fn by_name(lists: impl IntoIterator<Item = Vec<String>>) -> HashMap<String, String> {
     let mut names = HashMap::new();
     for mut paths in lists {

@@ -8,7 +8,8 @@ use regex::Regex;
 use crate::base::document::Link;
 use crate::base::text;
 
-/// The targets of `[[...]]` that name no page.
+/// The patterns of text inside `[[...]]` that is not meant as a wikilink, such as a shell's test or
+/// a nested list.
 const NOT_A_PAGE: [&str; 7] = [
     // A shell's test, such as `[[ -f a ]]`.
     r"^\s+(?:[-!]|.*\s(?:[=!]=?|=~|-[a-z]{2})\s)",
@@ -25,7 +26,8 @@ const NOT_A_PAGE: [&str; 7] = [
     r"://|^(?:\.\.\.|…)$",
 ];
 
-/// The targets of `[...](...)` that name no file.
+/// The patterns of targets in `[...](...)` that are not meant as a file's path, such as a
+/// placeholder or a regular expression.
 const NOT_A_FILE: [&str; 3] = [
     // A placeholder in a description of the syntax.
     r"(?i)^(?:url|uri|link|href|path|\.\.\.|…)$|^(?:\./)?(?:path|link|url)[-_/]to[-_/]",

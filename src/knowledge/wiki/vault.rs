@@ -6,7 +6,8 @@ use crate::base::text;
 
 const SETTINGS: &str = ".obsidian";
 
-/// Returns the folder of the vault that holds a file, which is empty for the repository's root.
+/// Returns the folder of the Obsidian vault that holds a file, if any does. The folder is empty if
+/// the vault is the repository's root.
 pub fn around<'p>(files: &Snapshot<'_>, path: &'p str) -> Option<&'p str> {
     let folders = || path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""]);
     let inside = |folder: &str, name: &str| format!("./{folder}/{name}");

@@ -42,7 +42,8 @@ pub struct Request<'a> {
     pub timeout: Duration,
 }
 
-/// An agent's attempt at a task, with its worktree and context ready and its kernel not yet run.
+/// An attempt at a task whose worktree and context are ready, but whose agent has not been started
+/// yet.
 pub struct Prepared {
     header: Header,
     context: String,
@@ -55,8 +56,8 @@ pub struct Prepared {
 pub struct Attempt {
     pub ending: Ending,
     pub answer: Option<String>,
-    /// The tokens that the agent and its sub-agents used, if the kernel or a transcript reported
-    /// any.
+    /// The tokens that the agent and its sub-agents used, if the program that ran the agent, or a
+    /// transcript, reported any.
     pub tokens: Option<u64>,
     pub refinements: Vec<Refinement>,
     run: Run,
@@ -95,8 +96,9 @@ pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
 }
 
 impl Prepared {
-    /// Has the kernel run the agent on its task. A kernel that could not start is no error: the
-    /// `ending` of the returned [`Attempt`] says so.
+    /// Runs the agent on its task through the kernel, which is the program that penta starts to run
+    /// an agent. A kernel that could not start is no error: the `ending` of the returned
+    /// [`Attempt`] says so.
     pub fn run(self) -> Result<Attempt> {
         let Self { mut header, context, kernel, timeout, worktree } = self;
         let clock = Instant::now();
@@ -149,8 +151,9 @@ impl Prepared {
     }
 }
 
-/// Completes a run's tokens with the kernel's own count, if the transcript is missing or has fewer.
-/// That count names no model, so with several models only the run's total can be corrected.
+/// Corrects a run's tokens with the count reported by the program that ran the agent, if the
+/// transcript is missing or has fewer. That count names no model, so with several models only the
+/// run's total can be corrected.
 fn add_reported_tokens(header: &mut Header, reported: Tokens) {
     if header.total_tokens() > Some(reported.total()) {
         return;

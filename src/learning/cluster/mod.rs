@@ -64,7 +64,7 @@ pub struct Listed {
     pub agent: Agent,
     #[serde(flatten)]
     pub spending: Spending,
-    /// The same tokens and cost, by model.
+    /// The tokens that the agent's runs used and what they cost, by model.
     pub models: BTreeMap<String, Spending>,
 }
 
@@ -79,7 +79,8 @@ pub struct Stats {
     /// with no known outcome are left out, and it is `None` if that leaves no agent.
     pub mean_rate: Option<f64>,
     pub rated_agents: usize,
-    /// How many agents are due for promotion.
+    /// How many agents have earned a higher stage than their files record, and are due for
+    /// promotion.
     pub due: usize,
     #[serde(flatten)]
     pub total: Tally,
@@ -91,7 +92,8 @@ pub fn list(project: &Project) -> Result<Vec<Agent>> {
     list_in(project, &project.files()?)
 }
 
-/// Lists every agent for showing, with the counts of only its runs `since` a time, if one is given.
+/// Lists every agent with its stage and run counts. If `since` is given, only the runs since that
+/// time are counted.
 fn list_since(project: &Project, since: Option<Timestamp>) -> Result<Vec<Agent>> {
     let mut agents = list(project)?;
     period::narrow(project, &mut agents, since)?;

@@ -47,8 +47,8 @@ fn was_dropped(repo: &Repo, agent: &Agent) -> Result<bool> {
     Ok(outcome::last_ending(repo, &agent.earned_promotion())? == Some(Outcome::Dropped))
 }
 
-/// Tells whether an agent's waiting promotion can no longer land, as after a teammate has merged
-/// the stage below it.
+/// Tells whether the review branch that promotes an agent can no longer be merged, as after a
+/// teammate has merged a promotion to the stage below.
 fn is_outdated(repo: &Repo, base: &Base, agent: &Agent) -> Result<bool> {
     let Some(waiting) = Branch::named(repo, &Key::stage_branch(&agent.id))? else {
         return Ok(false);

@@ -31,9 +31,11 @@ pub struct Claim<'a> {
 pub enum Verdict {
     Supported,
     Overridden,
-    /// The stage was earned at the journal commit that its evidence names, but is not earned now.
+    /// The agent had earned its recorded stage at the journal commit that its file cites as
+    /// evidence, but no longer meets the requirements.
     FallenBelow(String),
-    /// The stage's evidence names a journal commit that this clone does not have.
+    /// The agent's file cites, as evidence for its stage, a journal commit that this clone does not
+    /// have.
     Unverifiable(String),
     NeverEarned(String),
     /// The agent's file cannot be read, so its stage is not known.

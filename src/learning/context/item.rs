@@ -25,7 +25,8 @@ pub enum Section {
     Background,
 }
 
-/// One note, rule, passage or result that can go into an agent's context.
+/// One memory note, rule, passage of a page or earlier run's result that can go into an agent's
+/// context.
 #[derive(Debug, Clone, Serialize)]
 pub struct Item {
     pub section: Section,

@@ -10,11 +10,13 @@ use crate::base::trace::{AgentId, Given};
 use crate::base::{Result, files};
 use crate::store::project::Project;
 
-/// The name of the file, in the own folder of a kernel's worktree, that lists what the agent got.
+/// The name of the file that lists the rules and notes which an agent was given when penta started
+/// it. The file is in the git folder of the agent's worktree.
 const FILE: &str = "given-at-start.json";
 
-/// Builds the context for an agent that a kernel runs in the worktree of `project`, and records there
-/// what the agent is given. `host` names the host whose instruction files the agent gets anyway.
+/// Builds the context for an agent that a kernel (the program that penta starts to run an agent)
+/// runs in the worktree of `project`, and records there what the agent is given. `host` names the
+/// host whose instruction files the agent gets anyway.
 pub fn build_for_kernel(
     project: &Project,
     request: &Request<'_>,
@@ -28,7 +30,8 @@ pub fn build_for_kernel(
     Ok(context)
 }
 
-/// Reads what a kernel's agent was given at its start. Outside a kernel's worktree, that is nothing.
+/// Reads which rules and notes an agent was given when penta started it in this worktree. The
+/// result is empty if penta did not start an agent here.
 pub fn given_to_kernel(location: &Location) -> Given {
     files::read_json(&location.work_tree_dir().join(FILE)).ok().flatten().unwrap_or_default()
 }

@@ -84,7 +84,8 @@ struct Offers {
     /// How many notes the agent may read, but that were never considered for a place in its
     /// context.
     not_offered: usize,
-    /// The notes among those that complete a short project memory. They go in if everything fits.
+    /// The project's remaining notes, if its memory is short. They are added to an agent's context
+    /// only if everything fits.
     rest_of_memory: Vec<Item>,
 }
 
@@ -158,8 +159,8 @@ fn given(items: &[Item]) -> Given {
 }
 
 impl Offers {
-    /// Fits the offered items into a budget. The rest of a short memory goes in too, if that leaves
-    /// nothing out.
+    /// Fits the candidate items for an agent's context into `budget` bytes. If the project's memory
+    /// is short, its remaining notes go in too, provided that nothing is then left out.
     fn pack(&mut self, budget: usize) -> pack::Packed {
         let rest = &self.rest_of_memory;
         if !rest.is_empty() {

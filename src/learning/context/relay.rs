@@ -60,8 +60,9 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Returns the results that a hook passes on unasked. A reviewer gets none, and is told only
-    /// the results that were named for it with `--from`.
+    /// Returns the results of other sub-agents that a hook adds to an agent's context
+    /// automatically. A reviewer gets none of them, and is told only the results that were named
+    /// for it with `--from`.
     fn siblings_results(&self) -> &[RunResult] {
         let is_withheld =
             !self.results.is_empty() && is_asked_to_review(self.request.agent, self.request.task);

@@ -10,7 +10,8 @@ use crate::base::relevance::terms;
 use crate::base::text;
 use crate::base::trace::AgentId;
 
-/// How many bytes of a task are read. A task says early what is asked, and then gives details.
+/// How many bytes at the start of a task are read to decide whether it asks for a review. A task
+/// says early what is asked, and then gives details.
 const MAX_TASK: usize = 2000;
 
 /// The words that mark an agent's name as a reviewer's, as in `code-reviewer` and `SecurityAudit`.
@@ -18,9 +19,10 @@ const NAME_WORDS: &str = "review reviews reviewer reviewers audit auditor critic
     verifier verification validator checker judge grader proofreader qa \
     审查 评审 审核 复核 审阅 审计 核查 质检";
 
-/// The English words that may stand between the start of a clause and its verb.
+/// The English words, such as "please", that may come before the verb in a task that asks for a
+/// review.
 const LEAD_IN: &str = r"(?:(?:please|now|first|also|[a-z]+ly|code|peer|security|(?:can|could|would) you|(?:i|we) (?:need|want|would like) you to|your (?:task|job|goal) is to|you (?:will|must|should|need to|are to))[ ,-]+)*";
-/// The Chinese words that may stand between the start of a clause and its verb.
+/// The Chinese words that may come before the verb in a task that asks for a review.
 const CHINESE_LEAD_IN: &str = r"(?:请你?|麻烦你?|帮我|帮忙|你来|你需要|你的任务是|现在|先|再|仔细|认真|独立|严格|全面|重新|代码|安全|\s)*";
 /// The Chinese verbs that ask for a review.
 const CHINESE_VERBS: &str = "审查|评审|审核|复核|审阅|审计|核查|复查|审一下|把关";

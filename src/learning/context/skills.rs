@@ -24,11 +24,13 @@ const LOADED_BY_HOST: &str = "the host loads its file";
 pub struct Delivery<'a> {
     /// The host's name, as the table of hosts has it.
     pub host: &'a str,
-    /// Whether the host's hooks give a rule with a trigger at the call that it fires on.
+    /// Whether the host's hooks deliver a rule that has a trigger at the tool call which matches
+    /// that trigger.
     pub has_call_hooks: bool,
 }
 
-/// The rules that reach one agent without its context.
+/// The rules that an agent gets through its host's instruction files or hooks, and that its context
+/// therefore leaves out.
 #[derive(Default)]
 pub(super) struct Delivered {
     /// The real paths of the files that the host gives to the agent.
@@ -44,8 +46,8 @@ impl Delivery<'_> {
 }
 
 impl Delivered {
-    /// Takes the notes and passages out of the offers that lie in a file which the host loads, as
-    /// when an instruction file imports the project's memory.
+    /// Removes from the candidates for an agent's context the notes and passages whose file the
+    /// host loads anyway, as when an instruction file imports the project's memory.
     pub(super) fn set_aside(&self, offers: &mut Offers) {
         let is_loaded =
             |item: &mut Item| item.path.as_ref().is_some_and(|it| self.files.contains(it));

@@ -24,7 +24,7 @@ pub struct NewCase {
 
 /// Where a new evaluation case takes its task and settings from.
 pub enum Source {
-    /// An archived run, given by its id.
+    /// The new evaluation case is made from the archived run with this id.
     Run(String),
     /// A task from the queue, as the text, settings and start commit that the new case takes from
     /// it.

@@ -11,7 +11,7 @@ use crate::base::stats::{self, FEWEST_PAIRS, Paired};
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub cases: Vec<CaseResult>,
-    /// The number of cases that failed.
+    /// The number of evaluation cases that failed.
     pub failed: usize,
     /// The number of cases that could not start, or had an error in any trial.
     pub errors: usize,
@@ -26,7 +26,7 @@ pub struct CaseResult {
     /// The reason why the evaluation case could not start, or else the first error in its trials.
     /// It is `None` if there was no error.
     pub error: Option<Error>,
-    /// The trials with the work tree's skills and memory.
+    /// The results of running the evaluation case with the work tree's skills and memory.
     #[serde(flatten)]
     pub current: Trials,
     /// The case's trials with the skills and memory of the commit given to `--against`, or `None`
@@ -51,7 +51,7 @@ pub struct Trials {
 pub enum State {
     Passed,
     Failed,
-    /// The case has a score, but no `min_score` by which to pass or fail.
+    /// The evaluation case has a score, but no `min_score` by which to pass or fail.
     Scored,
     Error,
 }

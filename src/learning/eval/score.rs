@@ -6,13 +6,13 @@ use crate::base::process::{CANNOT_JUDGE, Finished};
 use crate::base::trace::Step;
 use crate::base::{Error, Result, text};
 
-/// The result of running one case once. Its texts are redacted.
+/// The result of running one evaluation case once. Its texts are redacted.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Trial {
     Scored(Score),
-    /// The trial had an error. An error says nothing about how well the case was done, so it never
-    /// counts as a zero.
+    /// This run of the evaluation case had an error. An error says nothing about how well the case
+    /// was done, so it never counts as a score of zero.
     Error {
         error: Error,
         #[serde(flatten)]
@@ -22,7 +22,7 @@ pub enum Trial {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Score {
-    /// The trial's score, from 0 to 1.
+    /// The score of one run of an evaluation case, from 0 to 1.
     #[serde(rename = "score")]
     pub value: f64,
     pub feedback: String,
@@ -30,7 +30,7 @@ pub struct Score {
     pub work: Work,
 }
 
-/// What the agent produced and spent in a trial.
+/// What the agent produced and spent in one run of an evaluation case.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Work {
     pub answer: Option<String>,
@@ -56,7 +56,8 @@ impl Trial {
         }
     }
 
-    /// Returns what the agent produced and spent, which a trial with an error has too.
+    /// Returns what the agent produced and spent in one run of an evaluation case, even if that run
+    /// had an error.
     pub fn work(&self) -> &Work {
         let (Self::Scored(Score { work, .. }) | Self::Error { work, .. }) = self;
         work

@@ -17,7 +17,8 @@ use crate::store::journal::digest::{self, AllowedText};
 use crate::store::project::Project;
 use crate::store::trust;
 
-/// The most bytes that a trial keeps of an answer, of feedback and of an error.
+/// The most bytes that are kept of the answer, the feedback and the error from one run of an
+/// evaluation case.
 const MAX_TEXT: usize = 8000;
 
 /// Runs and scores trials of evaluation cases. One scorer can be shared between threads.
@@ -144,12 +145,14 @@ impl Scorer {
         }
     }
 
-    /// Passes the trials' warnings on to `project`, such as a note that could not be read.
+    /// Passes the warnings from running evaluation cases on to `project`, such as a warning about a
+    /// note that could not be read.
     pub fn close(self, project: &Project) {
         self.project().take_warnings().into_iter().for_each(|warning| project.warn(warning));
     }
 
-    /// Has the kernel attempt a case in a temporary worktree, and then runs the case's check there.
+    /// Has an agent attempt an evaluation case in a temporary worktree, and then runs the case's
+    /// check command there.
     fn attempt(
         &self,
         ready: &PreparedCase,

@@ -32,7 +32,8 @@ pub enum Halt {
     Evaluations,
     Tokens,
     ModelCalls,
-    /// Every case has a full score, apart from cases on which many edits have already failed.
+    /// The search for a better skill ended because every evaluation case has a full score, apart
+    /// from cases on which many edits have already failed.
     NothingLeft,
     /// Too many proposed edits of the skill in a row brought no gain.
     Stalled,

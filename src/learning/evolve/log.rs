@@ -16,7 +16,8 @@ use crate::learning::eval::Trial;
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Entry {
-    /// A trial has started. A trial with no later entry was interrupted, and still counts as spent.
+    /// A run of an evaluation case has started. If the log has no later entry for it, it was
+    /// interrupted, and still counts against the budget.
     Started,
     Trial(Trial),
     Reply {

@@ -42,7 +42,7 @@ use crate::store::trust;
 
 pub struct Options<'a> {
     pub skill: &'a str,
-    /// The cases to use, selected as for `penta eval run`.
+    /// The evaluation cases on which the skill is evolved, selected as for `penta eval run`.
     pub cases: &'a [String],
     pub kernel: Option<&'a str>,
     pub limits: Evolve,

@@ -21,7 +21,8 @@ const QUOTATION: usize = 6;
 pub struct Precheck<'a> {
     config: &'a Config,
     start: &'a Document,
-    /// The phrases and values that only one case has, and that an edit therefore must not copy.
+    /// The phrases and values that only one evaluation case has. An edit of the skill must not copy
+    /// them, since it would then fit only that case.
     unique_to_one_case: BTreeSet<String>,
 }
 

@@ -23,7 +23,7 @@ use crate::base::relevance::content_terms;
 use crate::base::safeguard::Bypass;
 use crate::knowledge::skill::{LESSONS_HEADING, Origin, bypass_in};
 
-/// How many failing cases the model is shown at once.
+/// How many failing evaluation cases the model is shown at once when it is asked to edit a skill.
 const MINIBATCH: usize = 3;
 /// How many evaluation cases that went well before an edit of the skill are run again after it, to
 /// check that the edit does no harm there.
@@ -103,7 +103,7 @@ impl<'a, 'l> Search<'a, 'l> {
         halt
     }
 
-    /// Explains why the original skill is still the best candidate.
+    /// Explains why the search for a better skill found no version that beats the original.
     pub fn no_gain_reason(&self) -> String {
         match (self.tally, self.rejected.last()) {
             (Tally { kept: 0, no_better: 0, .. }, Some(last)) => {

@@ -13,7 +13,8 @@ use crate::base::text;
 use crate::knowledge::skill::{self, Suggestion, SuggestionId, SuggestionState};
 use crate::store::config::Config;
 
-/// How many bytes the marks and the heading of an instruction file's section of rules take.
+/// How many bytes the markers and the heading of penta's section of rules take in an instruction
+/// file.
 const EMPTY_SECTION: usize = 84;
 
 /// How many rules, bytes and lines one skill has, or the section of rules in an instruction file.
@@ -31,7 +32,8 @@ pub struct Budget<'a> {
     config: &'a Config,
     files: &'a Snapshot<'a>,
     adopted: Vec<&'a Suggestion>,
-    /// The adopted rules whose impact is known. Only these are replaced or retired.
+    /// The adopted rules whose impact has been measured. Only such rules are proposed for
+    /// replacement or removal.
     measured: Vec<(&'a Suggestion, &'a Impact)>,
     /// The adopted rules that some suggestion already replaces or retires.
     already_leaving: BTreeSet<SuggestionId>,

@@ -47,13 +47,14 @@ pub struct ListedTopics {
 pub struct ListedTopic {
     #[serde(flatten)]
     pub topic: Topic,
-    /// The literal text that a failure's errors share, which can be its rule's trigger.
+    /// The literal text that all the error messages of a failure topic share, which can serve as
+    /// its rule's trigger.
     pub literal: Option<String>,
     pub rule: Option<RuleStatus>,
     /// The verdict on the topic's rule, if that is adopted and still in its file.
     pub verdict: Option<Verdict>,
-    /// The calls on which that verdict rests: by run, the position of each, from 0, in which the
-    /// topic came up.
+    /// The tool calls on which the verdict about the topic's rule rests: for each run, the
+    /// positions, from 0, of the calls in which the topic came up.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub calls: BTreeMap<RunId, Vec<usize>>,
 }
@@ -71,8 +72,8 @@ pub fn candidates(project: &Project, since: Option<Timestamp>) -> Result<Candida
 }
 
 impl ListedTopics {
-    /// Lists the topics that came up since a time, given one status for each of all topics and the
-    /// number of runs that could be mined.
+    /// Lists the topics that came up since a time, without the rejected ones. `statuses` has the
+    /// state of each topic's rule, and `runs` is the number of runs that could be mined.
     pub(super) fn new(
         topics: &Topics,
         statuses: Vec<Option<RuleStatus>>,
@@ -98,8 +99,8 @@ impl ListedTopics {
 }
 
 impl ListedTopic {
-    /// Pairs a topic with its rule's status. A topic whose rule was adopted needs no action, and so
-    /// is not strong, unless the rule's verdict leaves it open.
+    /// Pairs a topic with the state of its rule. Once the rule is adopted, the topic is no longer
+    /// marked as worth acting on, unless measurement shows that the rule has not solved it.
     fn new(
         mut topic: Topic,
         rule: Option<RuleStatus>,

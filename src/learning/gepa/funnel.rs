@@ -14,7 +14,8 @@ use crate::store::project::Project;
 pub struct Funnel {
     #[serde(flatten)]
     pub selection: Selection,
-    /// How many runs were mined: those whose kind of task has enough runs, alone or pooled.
+    /// How many runs were searched for lessons. A run is searched only if its kind of task has
+    /// enough runs, alone or pooled with other kinds.
     pub runs_mined: usize,
     pub recurring_errors: usize,
     pub errors: PatternCounts,
@@ -25,7 +26,8 @@ pub struct Funnel {
     pub left_out: Vec<LeftOut>,
     /// How many lessons are already pending, applied or rejected, or already in their skill.
     pub known: usize,
-    /// The known lessons that an instruction file or a skill already says, each with the place.
+    /// The mined lessons that are not suggested because an instruction file or a skill already
+    /// gives them, each with its `path:line`.
     pub said: Vec<Said>,
     /// The adopted rules that would also help agents who are not given them.
     pub unreached: Vec<Unreached>,
@@ -39,22 +41,25 @@ pub struct Funnel {
     pub reason: Option<String>,
 }
 
-/// What became of the strong topics.
+/// Counts of the topics that are worth acting on, by whether each led to a new rule, or why it did
+/// not.
 #[derive(Debug, Default, Serialize)]
 pub struct TopicCounts {
     pub found: usize,
-    /// How many topics have a new rule.
+    /// For how many topics mining has drafted a new rule.
     pub new: usize,
     /// How many topics are already pending, adopted or rejected, or have the same cure as a mined
     /// lesson or a better topic.
     pub known: usize,
-    /// How many topics were left out because their skill is full.
+    /// How many topics got no suggested rule because the skill that it would go into has reached
+    /// its size limit.
     pub no_room: usize,
-    /// The topics that an instruction file already says, each by its title and with the place.
+    /// The topics whose advice an instruction file already gives, each with its title and that
+    /// `path:line`.
     pub said: Vec<Said>,
     /// The topics for which a line of an instruction file has to change.
     pub conflicts: Vec<TopicId>,
-    /// The topics that penta cannot word, best first.
+    /// The topics for which penta cannot write a rule by itself, best first.
     pub unworded: Vec<TopicId>,
 }
 

@@ -15,7 +15,8 @@ use crate::store::project::Project;
 
 /// The fewest bytes in a trigger. A shorter text, such as "not found", turns up in other errors.
 const MIN_TRIGGER: usize = 12;
-/// In how many of ten runs a trigger that nobody chose has to fire on its own error.
+/// Out of every ten past runs in which an automatically chosen trigger would fire, in how many it
+/// must fire on its rule's own error.
 const ON_TOPIC_IN_TEN: usize = 9;
 
 /// Finds the triggers of the lessons that can have one. All are replayed in one pass over `runs`.
@@ -60,8 +61,9 @@ pub fn find(
     passed
 }
 
-/// Returns a lesson's error as it was printed, if it always had the same quoted name, such as a
-/// module's. Without that name the trigger would fire for others, which need another fix.
+/// Returns a mined lesson's error as it was printed, for use as a trigger, if it always had the
+/// same quoted name, such as a module's. Without that name the trigger would fire for other names,
+/// which need another fix.
 fn error_with_name(lesson: &Lesson) -> Option<&str> {
     let Advice::Recover { errors, .. } = &lesson.advice else { return None };
     let [printed] = errors.as_slice() else { return None };
@@ -71,7 +73,8 @@ fn error_with_name(lesson: &Lesson) -> Option<&str> {
     (has_name && is_literal && printed.len() >= MIN_TRIGGER).then_some(printed.as_str())
 }
 
-/// Finds the longest stretch without a masked part that all of a lesson's errors have.
+/// Finds the longest text without placeholders that all of a mined lesson's errors contain, for use
+/// as a trigger.
 fn shared_literal(evidence: &Evidence) -> Option<&str> {
     let is_edge = |c: char| c.is_whitespace() || "'\"`:,.()[]".contains(c);
     let stretches = evidence.error.split(MASK).map(|it| it.trim_matches(is_edge));

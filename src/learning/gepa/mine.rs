@@ -32,13 +32,14 @@ pub struct MiningResult {
     pub samples: Vec<Sample>,
     /// The impact of each adopted rule.
     pub impacts: Vec<Impact>,
-    /// What became of each topic's rule, in the order of the topics.
+    /// Whether each topic's rule is pending, adopted or rejected, in the order of the topics. An
+    /// entry is `None` if the topic has no suggestion.
     pub statuses: Vec<Option<RuleStatus>>,
 }
 
-/// Selects runs, finds their lessons and topics, and drafts a suggestion for each that `suggestions`
-/// does not have. The drafts that will be written get all that `effort` asks for. It writes no
-/// suggestion.
+/// Finds the lessons and topics in the archived runs, and drafts a suggested rule for each that
+/// `suggestions` lacks, without writing it. `effort` says how many drafts will be written, and
+/// whether a model words them.
 pub(super) fn mine(
     project: &Project,
     suggestions: &Suggestions<'_>,
@@ -131,17 +132,18 @@ pub(super) fn mine(
     Ok(MiningResult { funnel, drafts, topics, runs, samples, impacts, statuses })
 }
 
-/// Lists the runs of everyday work: those of a host's own agents, whose outcome nobody stated.
+/// Lists the runs whose agent is one of a host's built-in agents, and whose outcome is not known.
 fn everyday_runs(samples: &[Sample]) -> HashSet<&RunId> {
     let is_everyday =
         |it: &&Sample| it.success.is_none() && hosts::is_built_in_agent(&it.label.agent);
     samples.iter().filter(is_everyday).map(|it| &it.label.id).collect()
 }
 
-/// Tells whether a lesson from everyday work is worth a rule beside the `topics` of its error. The
-/// error has to be a strong topic, and one without a cure, since a topic's rule is the more exact.
-/// For a shell command, the search for a cure has already weighed and refused the same responses.
-/// And a general agent needs no rule to try again or to look around.
+/// Tells whether a lesson mined from built-in agents' runs is worth a rule, given the `topics`
+/// about the same error. One of the topics must be worth acting on, and none may have a fix, since
+/// a topic's rule is more exact. None may be about a shell command, for which the search for a fix
+/// has already rejected the same responses. The lesson must also advise more than retrying or
+/// reading.
 fn adds_to_topics(lesson: &Lesson, topics: &[&Topic], history: &History) -> bool {
     let is_in_a_shell = |it: &Occurrence| matches!(it.moment, Moment::Call(at) if history.runs[it.run].calls[at].shell_line.is_some());
     let lacks_cure = |it: &&Topic| it.cure.is_none() && !it.occurrences.iter().any(is_in_a_shell);

@@ -14,19 +14,21 @@ use crate::base::trace::RunId;
 use crate::learning::topics::{Moment, Topic, Topics};
 use crate::store::project::Project;
 
-/// What mining knows about the time from some start until now.
+/// What `penta digest` reports about a recent period: its number of runs, its new topics, and the
+/// impact of the adopted rules.
 #[derive(Debug, Default)]
 pub struct News {
     /// How many runs started in the period.
     pub runs: usize,
     /// The impact of every adopted rule, judged by all runs.
     pub impacts: Vec<Impact>,
-    /// The strong topics that were not strong at the period's start, and whose rule has been neither
+    /// The topics that became worth acting on during the period, and whose rule has been neither
     /// adopted nor rejected, best first.
     pub new_topics: Vec<Topic>,
 }
 
-/// Looks at the time from `start` on. A run without a date counts as earlier.
+/// Reports the runs and the new topics since `start`, with the impact of the adopted rules. A run
+/// without a date counts as earlier than `start`.
 pub fn news(project: &Project, start: Timestamp) -> Result<News> {
     let (_, runs) = material::select(project)?;
     let on_file = Suggestions::open(project)?;

@@ -35,8 +35,8 @@ pub fn open_topics(project: &Project) -> Result<Vec<String>> {
     Ok(open.map(|topic| topic.id).collect())
 }
 
-/// Saves which topics are open, given the status of each one's rule and the mined lessons that are
-/// about it.
+/// Saves which topics are worth acting on and have no suggested rule yet, so that `penta status`
+/// need not find them again. `lessons` has the ids of the mined lessons about each topic.
 pub(super) fn save(
     project: &Project,
     topics: &[Topic],
@@ -55,7 +55,8 @@ pub(super) fn save(
     }
 }
 
-/// Reads the saved topics. A damaged file counts as empty until mining replaces it.
+/// Reads the saved list of topics that still need a rule. A damaged file counts as empty until
+/// mining replaces it.
 fn read(project: &Project) -> Vec<OpenTopic> {
     files::read_json(&path(project)).ok().flatten().unwrap_or_default()
 }

@@ -10,15 +10,16 @@ use crate::store::project::Project;
 
 const FILE: &str = "last-mined.json";
 
-/// Mining in the background is also due once one run in this many is new. A young archive is then
-/// mined every few conversations, while that is quick and a few runs can show a new lesson.
+/// Mining in the background is also due once one in this many of the archive's runs is new since
+/// the last mining. A small archive is then mined every few conversations, while that is quick and
+/// a few runs can show a new lesson.
 const YOUNG_ARCHIVE_SHARE: u64 = 5;
 
 #[derive(Serialize, Deserialize)]
 struct LastMining {
     at: Timestamp,
     runs: u64,
-    /// Whether mining in the background found more suggestions than it had room for.
+    /// Whether mining in the background found more suggestions than may wait for review at once.
     #[serde(default)]
     has_more: bool,
 }
@@ -59,7 +60,8 @@ impl Due {
         Ok(Self { last_mined, new_runs, due, runs, due_runs, due_hours, has_more })
     }
 
-    /// Tells whether mining is due in the background, which is sooner than for a scheduler.
+    /// Tells whether penta's background process should mine the archive for new rules now. It does
+    /// so sooner than `gepa run --if-due` would.
     pub fn is_due_in_background(&self, project: &Project) -> bool {
         let has_grown = self.new_runs > 0 && self.new_runs * YOUNG_ARCHIVE_SHARE >= self.runs;
         let can_show_a_pattern = self.runs >= project.config.gepa.min_tasks as u64;
@@ -75,8 +77,8 @@ impl Due {
         })
     }
 
-    /// Records that mining has just run. With `has_more`, it is due again in the background as soon
-    /// as there is room.
+    /// Records that mining has just run. `has_more` says that it found more suggestions than may
+    /// wait for review, so that it runs again in the background as soon as fewer are waiting.
     pub fn reset(&self, project: &Project, has_more: bool) -> Result<()> {
         let last = LastMining { at: Timestamp::now(), runs: self.runs, has_more };
         files::replace_json(&project.repo.local_dir().join(FILE), &last)

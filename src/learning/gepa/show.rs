@@ -12,7 +12,7 @@ use crate::learning::topics::Topics;
 use crate::learning::topics::evidence::Evidence;
 use crate::store::project::Project;
 
-/// What an id stands for.
+/// What `penta gepa show` found for an id: a suggestion or a topic.
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum Shown {

@@ -16,14 +16,14 @@ use crate::store::journal::RunState;
 use crate::store::project::Project;
 use crate::store::review::Status;
 
-/// What someone asks a topic's suggestion to say.
+/// The text, target file and author that `penta gepa suggest` was given for a topic's rule.
 pub struct Request {
     /// The rule's text. Without it, penta words the rule.
     pub rule: Option<String>,
     pub trigger: Option<Trigger>,
     /// The skill, by name or path, or the instruction file that the rule goes into.
     pub target: Option<String>,
-    /// Who worded `rule`.
+    /// Who wrote the text of the rule that is being suggested for a topic.
     pub author: Author,
 }
 

@@ -53,7 +53,8 @@ pub struct Suggestions<'p> {
 
 /// The place that a suggestion's file is read from.
 enum Source {
-    /// The file is in the snapshot with this index.
+    /// The suggestion's file is in the snapshot of the default branch or the work tree that has
+    /// this index.
     Snapshot(usize),
     /// The suggestion has no file in this clone, and this one was read from a branch.
     Branch(Box<Document>),

@@ -20,24 +20,26 @@ use crate::learning::topics::cure::{Cure, Fix, Linter};
 use crate::learning::topics::{Kind, Subject, Topic, TopicId, Topics};
 use crate::store::config::Language;
 
-/// How many of a topic's most typical occurrences are compared with a lesson's error.
+/// How many of a topic's most typical occurrences are compared with a mined lesson's error, to see
+/// whether both are about the same failure.
 const SAMPLE: usize = 20;
 
-/// A rule about a shell or a platform is suggested unasked only if its error is in one in this many
-/// conversations, or wastes a call in one in half as many.
+/// A rule about a well-known shell or platform error is suggested automatically only if the error
+/// occurs in one in this many conversations, or wastes one call for every half as many
+/// conversations.
 const SLIP_ONE_IN: usize = 8;
 
-/// How much work goes into the drafts of topics.
+/// How many suggested rules for topics will be written, and whether a model words them.
 #[derive(Clone, Copy, Default)]
 pub struct Effort<'a> {
-    /// How many more drafts will be written. Only these get a trigger or a model's wording, since a
-    /// trigger's replay reads the whole archive.
+    /// How many more suggested rules will be written to files. Only these get a trigger or a
+    /// model's wording, since testing a trigger on past runs reads the whole archive.
     pub to_write: usize,
     /// The models that word the topics, if penta's own wording is not wanted.
     pub models: Option<&'a Models>,
 }
 
-/// Makes the drafts for a project's topics.
+/// Drafts suggested rules for a project's topics.
 pub struct TopicDrafts<'a> {
     pub topics: &'a Topics,
     pub rules: &'a TopicRules<'a>,
@@ -65,9 +67,9 @@ impl<'a> TopicDrafts<'a> {
         self.rules.suggestions_for(topic).iter().any(|(_, it)| it.topic.is_some())
     }
 
-    /// Drafts a suggestion for each strong topic that is new and can be worded, best first.
-    /// `statuses` has the status of each topic's rule, and `with_lesson` the topics that a mined
-    /// lesson already covers.
+    /// Drafts a suggested rule for each new topic that is worth acting on and that can be worded,
+    /// best first. `statuses` has the state of each topic's rule, and `with_lesson` the topics that
+    /// a mined lesson already covers.
     pub fn all(
         &self,
         statuses: &[Option<RuleStatus>],
@@ -115,8 +117,9 @@ impl<'a> TopicDrafts<'a> {
         (drafts, counts)
     }
 
-    /// Tells whether a topic is a command that mostly the project's own agents ran. Those are told
-    /// their commands by their definitions or tasks, and mining tests their habits against outcomes.
+    /// Tells whether a topic is about a command that mostly the project's custom agents ran, and
+    /// not a host's built-in ones. Custom agents get their commands from their definitions or
+    /// tasks, so no rule is suggested for them.
     fn is_routine_of_own_agents(&self, topic: &Topic) -> bool {
         let agents = topic.occurrences.iter().map(|it| &self.topics.history.runs[it.run].agent);
         let by_own = agents.filter(|it| !hosts::is_built_in_agent(it)).count();
@@ -124,7 +127,8 @@ impl<'a> TopicDrafts<'a> {
     }
 
     /// Tells whether a topic costs too little for a rule that is mostly common knowledge: a
-    /// well-known slip, or the findings of a linter that agents are already told to run.
+    /// well-known shell or platform error, or the findings of a linter that agents are already told
+    /// to run.
     fn is_minor_slip(&self, topic: &Topic) -> bool {
         let is_small = |cost: usize| cost * SLIP_ONE_IN < self.topics.history.conversations;
         match topic.cure.as_ref().map(|cure| &cure.fix) {
@@ -136,7 +140,8 @@ impl<'a> TopicDrafts<'a> {
         }
     }
 
-    /// Words a topic and checks the wording. `earlier` is the number of topics that have a draft.
+    /// Writes and checks the suggested rule for a topic. `earlier` is the number of topics that
+    /// already have a drafted rule.
     fn draft(&self, topic: &Topic, effort: Effort<'_>, earlier: usize) -> Option<Draft> {
         let will_be_written = earlier < effort.to_write;
         if let Some(models) = effort.models.filter(|_| will_be_written) {
@@ -154,7 +159,8 @@ impl<'a> TopicDrafts<'a> {
     }
 }
 
-/// Lists what a topic's rule would advise, in a form that is equal for two symptoms of one cause.
+/// Lists what a topic's rule would advise, in a normalized form, so that two topics with the same
+/// fix can be recognised as duplicates.
 fn advice(topic: &Topic) -> Vec<String> {
     match (&topic.subject, &topic.cure) {
         (Subject::Command(it), _) => {

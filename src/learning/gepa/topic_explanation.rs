@@ -6,9 +6,11 @@ use crate::knowledge::skill::{Kind, Replay, Suggestion, TopicRecord, Writer};
 
 /// The most characters in a commit's subject, beyond which git's tools and forges cut it.
 const MAX_SUBJECT: usize = 72;
-/// The fewest bytes before a colon or a semicolon that make a statement, and not just a label.
+/// The fewest bytes that a rule must have before a colon or a semicolon for that part to serve as a
+/// commit's subject, and not be just a label.
 const MIN_STATEMENT: usize = 20;
-/// The most characters of an error, a command or a place that are quoted.
+/// The most characters of an error, a command or a file's location that are quoted in the
+/// explanation of a suggested rule.
 const MAX_QUOTE: usize = 200;
 
 /// Writes the subject of the commit that adds a topic's rule. That is the rule's first statement if
@@ -106,7 +108,7 @@ fn frequency(kind: Kind, topic: &TopicRecord) -> String {
     format!("{happened} in {share}{last}.{cost}")
 }
 
-/// Names the error of a failure, unless the rule quotes it.
+/// Names the error that a suggested rule is for, unless the rule itself quotes that error.
 fn what_failed(topic: &TopicRecord, rule: &str) -> Option<String> {
     let error = code(topic.error.as_ref()?, MAX_QUOTE);
     if rule.contains(&error) {
@@ -118,7 +120,7 @@ fn what_failed(topic: &TopicRecord, rule: &str) -> Option<String> {
     })
 }
 
-/// Says what becomes of the line that the history contradicts.
+/// Says how a suggested rule changes the line of an instruction file that past runs contradict.
 fn correction(suggestion: &Suggestion) -> Option<String> {
     let correction = suggestion.corrects.as_ref()?;
     let place = code(&format!("{}:{}", correction.path, correction.line), MAX_QUOTE);

@@ -30,10 +30,11 @@ use crate::store::journal::RunState;
 use crate::store::project::Project;
 use history::{Newest, PastRun};
 
-/// How many runs are read before it is checked whether older ones still have room.
+/// How many archived runs are read in one batch for finding topics, before checking whether older
+/// runs would still fit in the memory budget.
 const RUNS_AT_ONCE: usize = 512;
 
-/// A project's topics, with what they were found in.
+/// A project's topics, with the past runs and the instruction files that they were found from.
 pub struct Topics {
     pub history: History,
     pub guidance: Guidance,

@@ -3,9 +3,10 @@
 use super::cure::{Cure, Fix};
 use super::{Subject, Topic};
 
-/// Makes a command topic not strong if a strong failure's cure gives its commands, and an
-/// instruction not strong if it only asks for a command that another strong topic gives. A failure
-/// says most, since it also shows when the command is needed.
+/// Keeps only one of several overlapping topics marked as strong (worth acting on). A topic about a
+/// command loses the mark if the fix for a strong failure topic gives that command, and a user
+/// instruction loses it if it only asks for a command that another strong topic gives. The failure
+/// is kept because it also shows when the command is needed.
 pub fn keep_best(topics: &mut [Topic]) {
     let cures = topics.iter().filter(|it| it.strong).filter_map(|it| it.cure.as_ref());
     let mut given: Vec<_> = cures.flat_map(commands_of).map(|it| words(&it)).collect();

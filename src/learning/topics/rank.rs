@@ -13,13 +13,14 @@ const MIN_QUIET_CONVERSATIONS: usize = 10;
 /// A topic can have stopped only if the same work went on without it for this long, since one busy
 /// week on another part of a project shows little.
 const MIN_QUIET_TIME: SignedDuration = SignedDuration::from_hours(14 * 24);
-/// A topic has stopped if its earlier rate would explain so long a pause less often than this.
+/// A topic counts as having stopped only if, at the rate at which it used to come up, the
+/// probability of its current absence is below this value.
 const MAX_CHANCE_OF_PAUSE: f64 = 0.01;
 /// The share of its score that a topic keeps once it has stopped.
 const WEIGHT_ONCE_STOPPED: f64 = 0.6;
 
-/// Sorts topics so that the strong ones come first, and each group by its score. A topic that has
-/// stopped is no longer strong.
+/// Sorts topics so that the strong ones, which are worth acting on, come first, and then by score.
+/// A topic that has stopped coming up is no longer strong.
 pub fn sort(topics: &mut [Topic], history: &History) {
     topics.par_iter_mut().for_each(|topic| {
         topic.stopped = has_stopped(topic, history);

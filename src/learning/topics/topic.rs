@@ -36,7 +36,8 @@ pub struct Topic {
     pub last_seen: Option<Timestamp>,
     /// Whether the same work has gone on for long without the topic.
     pub stopped: bool,
-    /// How many calls were spent on the topic before the same work went on.
+    /// How many tool calls agents lost to the topic, such as the calls between a failure and its
+    /// successful retry.
     pub wasted_calls: usize,
     /// A few quotations of the topic, the most typical first. They can hold a person's words.
     pub examples: Vec<String>,
@@ -50,7 +51,7 @@ pub struct Topic {
     /// The line of an instruction file that the history contradicts, for a conflict.
     #[serde(skip)]
     pub contradicted: Option<Contradicted>,
-    /// Everywhere that the topic came up, the most typical first.
+    /// Every occurrence of the topic in past runs, the most typical first.
     #[serde(skip)]
     pub occurrences: Vec<Occurrence>,
 }
@@ -63,7 +64,8 @@ pub struct Contradicted {
     pub said: String,
 }
 
-/// The kinds of topic.
+/// The kinds of recurring topic that penta finds in past runs: failures, users' instructions,
+/// project commands, and conflicts with instruction files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
@@ -77,7 +79,8 @@ pub enum Kind {
     Conflict,
 }
 
-/// What is known about a topic, which depends on where in the history it was found.
+/// The details of a topic, which depend on whether it is about a failure, a user's instruction or a
+/// project command.
 #[derive(Debug, Clone)]
 pub enum Subject {
     Failure(Failure),
@@ -95,17 +98,18 @@ pub struct Occurrence {
     /// The position of the run in [`History::runs`].
     pub run: usize,
     pub moment: Moment,
-    /// The telling error line with its command, the command, or the person's words.
+    /// A quotation of one occurrence of a topic: the error line with its command, the command
+    /// alone, or the user's words.
     pub quote: String,
     /// The error line on its own, if the topic came up as a failure.
     pub error: Option<String>,
-    /// The position of the later call with which the same work went on, if there is one.
+    /// The position of the later tool call that got past this failure, if there is one.
     pub resolved_by: Option<usize>,
-    /// How many calls this occurrence cost.
+    /// How many tool calls the agent lost to this occurrence of the topic.
     pub wasted_calls: usize,
 }
 
-/// A position in a run.
+/// The place in a run at which a topic came up: a tool call or a user's message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Moment {
     /// The position of a tool call among the run's calls.
@@ -117,7 +121,8 @@ pub enum Moment {
 impl Topic {
     /// Makes a topic from its occurrences, which are given with the most typical first. `weight`
     /// says how much a rule could save in each conversation: 1 for a mistake that one sentence
-    /// would prevent, and near 0 for a part of ordinary work. The topic starts as not strong.
+    /// would prevent, and near 0 for a part of ordinary work. The topic is not yet marked as worth
+    /// acting on.
     pub fn new(
         id: TopicId,
         title: &str,
@@ -151,7 +156,8 @@ impl Topic {
         }
     }
 
-    /// Works out the score of a topic that has a weight and came up in some conversations.
+    /// Computes the score by which a topic is ranked, from the number of conversations that show it
+    /// and a weight for how much a rule could save in each.
     pub(super) fn score(sessions: usize, weight: f64) -> f64 {
         (sessions.max(1) as f64).log2() * weight
     }
@@ -177,7 +183,8 @@ fn examples(occurrences: &[Occurrence], history: &History) -> Vec<String> {
 }
 
 impl Occurrence {
-    /// Makes the occurrence of an error in a call that ran `command`. It counts only that call.
+    /// Records a tool call that ran `command` and failed as one occurrence of a topic. Only that
+    /// call counts as wasted.
     pub(super) fn of_error(run: usize, call: usize, error: String, command: &str) -> Self {
         Self {
             run,

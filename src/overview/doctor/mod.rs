@@ -140,7 +140,8 @@ impl Report {
         }
     }
 
-    /// Reports the skills and the hook that an earlier version of `penta init` wrote.
+    /// Reports the skills and the commit hook that an earlier version of `penta init` wrote, and
+    /// that are now out of date.
     fn examine_starters(&mut self, project: &Project) {
         // Skills that cannot be listed are reported by the check that they are loaded.
         let outdated = init::outdated_files(project).unwrap_or_default();

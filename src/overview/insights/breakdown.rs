@@ -11,7 +11,8 @@ use crate::base::cost::{NOT_BROKEN_DOWN, Prices, Spending};
 use crate::base::trace::Usage;
 use crate::base::trace::usage::Totals;
 
-/// The same tokens, divided in four ways. Days are in their order, and the rest costliest first.
+/// The tokens and cost of the runs, broken down by day, agent, model and project. Days are in date
+/// order, and the other lists have the costliest first.
 #[derive(Debug, Serialize)]
 pub struct Breakdown {
     /// The days in the reader's time zone. The day is `None` for runs that have no date.
@@ -25,13 +26,14 @@ pub struct Breakdown {
 #[derive(Debug, Serialize)]
 pub struct Row<N> {
     pub name: N,
-    /// How many runs have a part in the row. A run may use several models, on several days.
+    /// How many runs contribute to this day, agent, model or project in `penta insights`. One run
+    /// may use several models, on several days.
     pub runs: usize,
     #[serde(flatten)]
     pub spending: Spending,
 }
 
-/// The number of runs and their tokens, for each name.
+/// The number of runs and their tokens for each day, agent, model or project.
 #[derive(Default)]
 struct Sums<N>(BTreeMap<N, (usize, Totals)>);
 

@@ -12,22 +12,23 @@ use crate::base::trace::usage::Totals;
 use crate::base::trace::{AgentId, Request, RunId};
 use crate::learning::topics::history::conversations::{self, Links};
 
-/// All the runs that are counted.
+/// All the runs that `penta insights` counts.
 pub struct CountedRuns {
     pub all: BTreeMap<RunId, CountedRun>,
     pub conversations: usize,
-    /// How many runs were left out for starting too early.
+    /// How many runs `penta insights` left out because they started before `--since`.
     pub earlier: usize,
 }
 
-/// One run, without any of its text.
+/// The figures that `penta insights` keeps of one run, without any of the run's text.
 pub struct CountedRun {
     pub agent: AgentId,
     pub is_conversation: bool,
     pub links: Links,
     pub place: Arc<Place>,
-    /// Whether the run was read from its own transcript, its number of steps, and whether it has
-    /// tokens. If a run is read twice, the copy with the greater tuple is kept.
+    /// How complete this copy of a run is: whether it was read from the run's own transcript, its
+    /// number of steps, and whether it has token counts. If a run is read twice, the copy with the
+    /// greater tuple is kept.
     pub completeness: (bool, usize, bool),
     pub tool_calls: usize,
     /// The run's tokens by the day of their request, which is `None` if it is not known.
@@ -36,7 +37,8 @@ pub struct CountedRun {
     pub call_costs: Vec<CallCost>,
 }
 
-/// One tool call's share of the request in which the model made the call.
+/// The tokens and cost of one tool call, which are its share of the model request that produced the
+/// call.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct CallCost {
     pub tokens: u64,
@@ -44,8 +46,8 @@ pub struct CallCost {
 }
 
 impl CountedRuns {
-    /// Ties runs into conversations. A sub-agent belongs to its conversation's project, wherever it
-    /// worked.
+    /// Groups runs into conversations, and counts those. A sub-agent's run is assigned to its
+    /// conversation's project, whichever folder it worked in.
     pub fn new(mut all: BTreeMap<RunId, CountedRun>, earlier: usize) -> Self {
         let numbers = conversations::number(&Vec::from_iter(all.values().map(|run| &run.links)));
         let mut places = HashMap::new();
@@ -75,8 +77,9 @@ impl CountedRuns {
 }
 
 impl CallCost {
-    /// Works out what each of a run's `calls` cost. The calls of one response share its request
-    /// equally. In a run that has only `totals`, each call and the answer have an equal share.
+    /// Works out what each of a run's tool calls cost. The cost of a model request is split equally
+    /// among the calls that it produced. If the run has only `totals`, they are split equally among
+    /// all its calls and its answer.
     pub fn of_each(
         calls: usize,
         requests: &[Request],

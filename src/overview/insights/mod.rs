@@ -32,11 +32,12 @@ use crate::store::project::Project;
 use projects::Projects;
 use reading::Reader;
 
-/// Which history is read.
+/// The options that say which transcripts `penta insights` reads.
 pub struct Query {
     /// The files and folders to read. Without any, the hosts' own history is read.
     pub paths: Vec<PathBuf>,
-    /// Whether the history is that of many projects, each of which has its own topics.
+    /// Whether `penta insights` reads the history of every project, and finds each project's topics
+    /// separately.
     pub all: bool,
     pub since: Option<Timestamp>,
 }
@@ -60,7 +61,8 @@ pub struct Insights {
     pub by: Breakdown,
     /// What was found in each host's history. It is empty if paths were given.
     pub hosts: Vec<Searched>,
-    /// How many runs were left out because they started too early, or have no date to tell by.
+    /// How many runs were left out because they started before `--since`, or have no date to
+    /// compare with it.
     pub earlier_runs: usize,
     #[serde(flatten)]
     pub problems: Problems,
@@ -68,7 +70,8 @@ pub struct Insights {
     pub setup: Setup,
 }
 
-/// What could not be read, or was left out on purpose.
+/// The errors, the warnings and the skipped input from reading the transcripts for `penta
+/// insights`.
 #[derive(Debug, Serialize)]
 pub struct Problems {
     pub errors: Vec<Error>,

@@ -18,10 +18,11 @@ const UNKNOWN: &str = "(unknown)";
 /// The name of each project by its root folder, which is `None` for the unknown project.
 pub type Names<'r> = BTreeMap<Option<&'r Path>, String>;
 
-/// The projects of the folders that have been asked about.
+/// A cache of the project that each run's working folder belongs to.
 pub struct Projects<'c> {
     config: &'c Config,
-    /// The project of every run, if the history is known to be one repository's.
+    /// The project to which all runs belong, if the history that is read is known to be that of one
+    /// repository.
     only: Option<Arc<Place>>,
     by_folder: Mutex<HashMap<Option<String>, Arc<Place>>>,
 }
@@ -29,8 +30,9 @@ pub struct Projects<'c> {
 /// The project that a run was made in.
 pub struct Place {
     pub root: Option<PathBuf>,
-    /// The redaction patterns of the current repository, and of this project. If the project's
-    /// cannot be read, nothing may be quoted from its runs.
+    /// The patterns for redacting secrets in this project's runs, from its own settings and the
+    /// current repository's. It is an error if the project's settings cannot be read, and nothing
+    /// may then be quoted from its runs.
     pub patterns: Result<Vec<Regex>>,
 }
 
@@ -86,8 +88,9 @@ fn root_of(folder: &str) -> PathBuf {
     }
 }
 
-/// Takes the part that names a work tree off the path of a folder that is gone. Tools keep work
-/// trees in `PROJECT/.worktrees`, `PROJECT/.TOOL/worktrees` or `conductor/workspaces/PROJECT`.
+/// Returns the project's folder, given the path of a git worktree that no longer exists. It goes by
+/// where tools keep worktrees: in `PROJECT/.worktrees`, `PROJECT/.TOOL/worktrees` or
+/// `conductor/workspaces/PROJECT`.
 fn without_work_tree(folder: &Path) -> &Path {
     let is_hidden = |it: &Path| it.file_name().is_some_and(|it| it.as_encoded_bytes()[0] == b'.');
     match folder.ancestors().collect::<Vec<_>>()[..] {

@@ -29,7 +29,7 @@ pub struct Reader<'a> {
     newest: Newest,
 }
 
-/// What is kept of one reading of a run.
+/// What `penta insights` keeps of a run after reading it from a transcript.
 struct Reading {
     id: RunId,
     /// The run's counts, or `None` if the run started before `--since`.
@@ -43,8 +43,9 @@ impl<'a> Reader<'a> {
         Self { config, projects, since, zone: TimeZone::system(), newest: Newest::default() }
     }
 
-    /// Returns all runs of the sources, and the newest of them as a history to find topics in. A run
-    /// that several sources hold counts once, as it does in an import.
+    /// Reads the transcripts in `sources`. Returns the figures of all their runs, and the newest
+    /// runs as a history to find topics in. A run that is in several transcripts counts once, as it
+    /// does in an import.
     pub fn read(
         self,
         sources: Vec<Source>,

@@ -11,7 +11,8 @@ use crate::base::trace::usage::Totals;
 use crate::learning::topics::history::PastRun;
 use crate::learning::topics::{self, Guidance, History, Moment, Occurrence, Subject, Topic};
 
-/// What keeps coming up in a history, and what was lost to it.
+/// The recurring topics that `penta insights` found, and the tool calls, tokens and money that
+/// recurring failures wasted.
 #[derive(Debug, Default, Serialize)]
 pub struct Waste {
     pub lost: Lost,
@@ -24,11 +25,12 @@ pub struct Waste {
 /// What was lost to recurring failures. It is the sum of those topics' costs.
 #[derive(Debug, Default, Serialize)]
 pub struct Lost {
-    /// How many topics are failures.
+    /// How many of the topics that `penta insights` found are recurring failures.
     pub failures: usize,
     #[serde(flatten)]
     pub calls: Calls,
-    /// The share of the searched runs' cost, from 0 to 1. It is `None` if they have no known cost.
+    /// The cost of recurring failures as a share, from 0 to 1, of the cost of the runs that were
+    /// searched for topics. It is `None` if those runs have no known cost.
     pub share: Option<f64>,
 }
 
@@ -51,17 +53,19 @@ pub struct CostlyTopic {
     pub calls: Calls,
 }
 
-/// Some tool calls, with their share of the requests in which they were made.
+/// A number of tool calls, with the tokens and cost of their share of the model requests that
+/// produced them.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Calls {
     pub tool_calls: usize,
     pub tokens: u64,
-    /// The cost of those tokens that have a price.
+    /// The cost of the tool calls in US dollars. Tokens whose price is not known are left out.
     pub cost_usd: f64,
 }
 
 impl Waste {
-    /// Searches some histories, each given with its project's name and instruction files.
+    /// Finds the topics in each project's history, and adds up what they cost. Each history comes
+    /// with its project's name and instruction files.
     pub(super) fn find<'n>(
         histories: impl IntoIterator<Item = (Option<&'n str>, History, Guidance)>,
         runs: &CountedRuns,
@@ -88,8 +92,9 @@ impl Waste {
         waste
     }
 
-    /// Adds one history's topics, which are given best first. A call that was spent on several topics
-    /// counts for the first of them, and for a failure before any other kind.
+    /// Adds the topics of one project's history, which are given best first, each with the cost of
+    /// the tool calls that it wasted. A call that several topics share counts for only one: the
+    /// first recurring failure among them, or else the first topic.
     fn add_topics(
         &mut self,
         mut topics: Vec<Topic>,
@@ -133,8 +138,8 @@ fn spent_calls(topic: &Topic, occurrence: &Occurrence) -> Range<usize> {
     }
 }
 
-/// Converts positions among a run's calls to positions among its real tool calls. The former also
-/// count errors that answer no call, which have no tool.
+/// Converts a range of indexes into a run's list of calls to indexes that count only real tool
+/// calls. That list also has entries without a tool, for errors that belong to no call.
 fn among_tool_calls(positions: Range<usize>, run: &PastRun) -> Range<usize> {
     let real_before = |end| run.calls.iter().take(end).filter(|it| !it.action.tool.is_empty());
     real_before(positions.start).count()..real_before(positions.end).count()

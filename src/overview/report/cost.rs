@@ -21,7 +21,7 @@ pub struct Costs {
     total: String,
     tokens: u64,
     prices_date: &'static str,
-    /// What the cost estimates or leaves out, if anything.
+    /// A note for the reader on which part of the runs' cost is estimated or left out, if any is.
     caveat: Option<String>,
     days: Vec<DayCost>,
     agents: Bounded<Row>,
@@ -43,12 +43,14 @@ struct Row {
     name: String,
     tokens: u64,
     cost: String,
-    /// An agent's runs, calls and errors. A model has none.
+    /// The counts of runs, calls and errors in an agent's row of the cost table. It is `None` in a
+    /// model's row.
     #[serde(flatten)]
     tally: Option<Tally>,
 }
 
-/// Adds up the cost of all runs, or of those `since` a time. `runs` are those same runs.
+/// Adds up the cost of the archived runs for the review desk, or only of the runs `since` a time.
+/// The caller passes the same selection of runs as `runs`.
 pub fn read(project: &Project, since: Option<Timestamp>, runs: &[RunState]) -> Result<Costs> {
     let cache = Cache::open(project)?.since(since);
     let (tokens, prices) = (cache.tokens()?, &project.config.prices);

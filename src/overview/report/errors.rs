@@ -12,7 +12,8 @@ use crate::base::trace::{AgentId, signature};
 use crate::base::{Result, hash};
 use crate::store::project::Project;
 
-/// The most repeated errors that the review desk lists, since each brings timelines with it.
+/// The most repeated errors that the review desk lists, since each adds the timelines of its runs
+/// to the page.
 const MAX_ERRORS: usize = 50;
 
 #[derive(Serialize)]

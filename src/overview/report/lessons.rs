@@ -11,7 +11,8 @@ use crate::learning::gepa::{self, Impact, SuggestionFile, Verdict};
 use crate::store::project::Project;
 use crate::store::review::{Key, Summary};
 
-/// The suggestions, with how many rules have reached each step.
+/// The suggestions that the review desk shows, with how many rules were suggested, adopted, given
+/// to agents, followed and found to help.
 #[derive(Serialize)]
 pub struct Lessons {
     #[serde(flatten)]
@@ -21,7 +22,7 @@ pub struct Lessons {
     sampled: bool,
 }
 
-/// How many rules have reached each step on the way from a suggestion to a rule that helps.
+/// How many rules were suggested, adopted, given to agents, followed and found to help.
 #[derive(Serialize)]
 struct Reached {
     suggested: usize,
@@ -83,7 +84,8 @@ pub fn list(
     Ok(Lessons { shown: Bounded::of(all).map(lesson), reached, sampled })
 }
 
-/// Asks for the timelines of the runs that a suggestion's evidence names, at its error.
+/// Adds to `targets` the runs that a suggestion's evidence names, so that the review desk has their
+/// timelines and marks the step with the suggestion's error.
 fn link_to_evidence(suggestion: &Suggestion, targets: &mut Targets) {
     let evidence = suggestion.evidence.iter();
     for run in evidence.flat_map(|it| it.supporting.iter().chain(&it.contrary)) {

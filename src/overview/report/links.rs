@@ -10,35 +10,40 @@ use super::section::Bounded;
 use crate::base::text;
 use crate::base::trace::{AgentId, RunId};
 
-/// How many of a subject's newest runs get a timeline. The page gives a command for the others.
+/// How many of the newest runs of a topic or an error get a timeline on the review desk. For older
+/// runs, the page shows a command instead.
 const LINKED_RUNS: usize = 30;
-/// How many steps of one run are marked for one subject.
+/// The most steps in one run's timeline that the review desk marks for one topic or error.
 const STEPS_IN_A_RUN: usize = 3;
-/// The most characters that are quoted of a step.
+/// The most characters of a run's step that the review desk quotes in a link to that run.
 pub const MAX_QUOTE: usize = 300;
 
-/// The steps that links lead to, by their run.
+/// The steps that links on the review desk lead to, grouped by their run.
 #[derive(Default)]
 pub struct Targets(HashMap<RunId, Vec<Target>>);
 
-/// A step that a link leads to.
+/// A step in a run's timeline to which the review desk links from a topic, an error or a rule.
 pub struct Target {
-    /// The id of the topic, error or rule that the link starts from.
+    /// The id of the topic, error or rule from which the review desk links to this step of a run.
     pub subject: String,
     pub step: StepAddress,
-    /// The line of the step's output that shows the subject, if the step is a failure.
+    /// The line of a failed step's output that shows the error which the review desk links from. It
+    /// is `None` if the step is not a failure.
     pub line: Option<String>,
 }
 
 /// The ways to say which step of a run is meant.
 pub enum StepAddress {
-    /// The position of a call among the run's calls.
+    /// A step of a run, identified by the index of its tool call among the run's calls.
     Call(usize),
-    /// The position of a step, as `digest::positions` counts it.
+    /// A step of a run, identified by the number that `digest::positions` gives it, which is the
+    /// same in the journal's shortened copy of the run and in the full trace.
     Position(usize),
-    /// A person's message, with the number of calls that came before it.
+    /// A person's message in a run, identified by its text and by the number of tool calls that
+    /// came before it.
     Message { calls_before: usize, text: String },
-    /// The first failure that has one of these errors, whose varying parts are masked.
+    /// The first failed step of a run that has one of these error messages, whose varying parts are
+    /// masked.
     Failure(Vec<String>),
 }
 
@@ -48,9 +53,10 @@ pub struct Occurrence<'a> {
     pub agent: &'a AgentId,
     pub started: Option<Timestamp>,
     pub step: StepAddress,
-    /// The line that shows the subject, if it came up as a failure.
+    /// The line of output that shows the topic or the error, if it came up as a failed tool call.
     pub line: Option<&'a str>,
-    /// The error, the command or the words, if the page may quote them.
+    /// The error, the command or the person's words with which a topic or an error came up, if the
+    /// review desk may quote them.
     pub quote: Option<&'a str>,
 }
 
@@ -65,8 +71,9 @@ pub struct Link {
 }
 
 impl Targets {
-    /// Makes a link to each run in which a subject came up. The occurrences must be given run by
-    /// run, with the newest run first.
+    /// Makes the review desk's link to each run in which a topic or an error came up. `subject` is
+    /// that topic's or error's id. The occurrences must be given run by run, with the newest run
+    /// first.
     pub fn link<'a>(
         &mut self,
         subject: &str,

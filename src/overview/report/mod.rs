@@ -79,10 +79,12 @@ pub struct Written {
 struct PageData {
     project: String,
     tenant: Option<Tenant>,
-    /// What a command has to end with to find the tenant's runs and tasks. It is empty for no tenant.
+    /// The `--user` option that the review desk appends to the commands that it shows, so that they
+    /// find the tenant's runs and tasks. It is empty if there is no tenant.
     tenant_option: String,
     private: bool,
-    /// The time before which runs are left out of the topics, the charts, the errors and the list.
+    /// The time from `--since`. Earlier runs are left out of the review desk's topics, charts,
+    /// errors and list of runs.
     since: Option<Timestamp>,
     made: Timestamp,
     last_tick: Option<Timestamp>,
@@ -91,7 +93,8 @@ struct PageData {
     agents: Section<Bounded<AgentProgress>>,
     days: Section<Vec<Day>>,
     cost: Section<Costs>,
-    /// It is `None` on a tenant's page, since topics may rest on other tenants' runs.
+    /// The review desk's section of topics. It is `None` on a page for one tenant, since topics may
+    /// rest on other tenants' runs.
     topics: Option<Section<TopicList>>,
     errors: Section<Bounded<ErrorRow>>,
     suggestions: Section<Lessons>,

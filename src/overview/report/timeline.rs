@@ -13,13 +13,16 @@ use crate::learning::topics::failure;
 use crate::store::journal::RunRecord;
 use crate::store::journal::digest::{self, AllowedText};
 
-/// How many steps a timeline keeps at each end of a recent run.
+/// How many steps the review desk's timeline keeps at the start and at the end of a recent run.
 const RECENT_ENDS: usize = 40;
-/// How many steps a timeline keeps at each end of an older run, which only a link leads to.
+/// How many steps the review desk's timeline keeps at the start and at the end of an older run,
+/// which is on the page only because something links to it.
 const OLDER_ENDS: usize = 2;
-/// How many steps a timeline keeps before a step that a link leads to.
+/// How many steps a run's timeline on the review desk keeps before a step that a topic, an error or
+/// a rule links to.
 const STEPS_BEFORE: usize = 5;
-/// How many steps a timeline keeps after such a step, to show what was done about it.
+/// How many steps a run's timeline on the review desk keeps after a step that a topic, an error or
+/// a rule links to, to show what the agent did next.
 const STEPS_AFTER: usize = 10;
 /// How many bytes of a step's text are searched for the one line that the timeline shows.
 const SEARCHED_BYTES: usize = 600;
@@ -31,14 +34,16 @@ pub struct TimelineEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<String>,
     text: String,
-    /// The topics, errors and rules whose links lead here, each with the line that shows it.
+    /// The topics, errors and rules that link to this step of a timeline, each with the line of the
+    /// step's output that shows it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     marks: Marks,
 }
 
 type Marks = BTreeMap<String, Option<String>>;
 
-/// Makes a run's timeline, in which every one of the `targets` is kept and marked.
+/// Makes a run's timeline for the review desk. Each step in `targets`, which a topic, an error or a
+/// rule links to, is kept and marked.
 pub fn of(
     record: &RunRecord,
     Run { header, mut steps }: Run,
@@ -89,7 +94,8 @@ pub fn of(
     entries
 }
 
-/// Finds the step that an address names. For a call that failed, that is its reply.
+/// Returns the index of the step in a run that a [`StepAddress`] identifies. For a tool call that
+/// failed, that is the step with the call's error.
 fn find(
     address: &StepAddress,
     steps: &[Step],
@@ -139,12 +145,14 @@ impl TimelineEntry {
         Self { kind, tool: None, text: text::line(words, MAX_QUOTE), marks: Marks::new() }
     }
 
-    /// Makes the entry that stands for some steps that are left out, if there are any.
+    /// Makes the timeline entry that says how many of a run's steps are left out, or returns `None`
+    /// if none is.
     fn cut(steps: usize) -> Option<Self> {
         (steps > 0).then(|| Self::new("cut", &format!("{} left out", text::count(steps, "step"))))
     }
 
-    /// Describes a step with no more of its text than a digest would hold under these settings.
+    /// Makes the timeline entry for one step of a run. It shows no more of the step's text than the
+    /// journal would store under the privacy settings in `allowed`.
     fn of(step: &Step, allowed: AllowedText) -> Option<Self> {
         let failed = |output: &str| Self::new("error", salient::headline(output).unwrap_or(output));
         Some(match digest::shorten(step, SEARCHED_BYTES, allowed)? {

@@ -20,7 +20,8 @@ use crate::store::project::Project;
 /// Into how many periods, at most, the conversations are divided to show a topic's trend.
 const PERIODS: usize = 12;
 
-/// The topics that are strong or have a rule, with counts of the others.
+/// The topics that the review desk lists, which are those that are worth acting on or have a rule,
+/// with counts of the topics that it leaves out.
 #[derive(Serialize)]
 pub struct TopicList {
     #[serde(flatten)]
@@ -34,7 +35,8 @@ pub struct TopicList {
     periods: Vec<Period>,
 }
 
-/// Some consecutive conversations. All periods have about as many, so that their counts compare.
+/// One period in the chart of a topic's trend, made of consecutive conversations. All periods have
+/// about the same number of conversations, so that their counts can be compared.
 #[derive(Default, Serialize)]
 struct Period {
     from: Option<Timestamp>,
@@ -45,7 +47,8 @@ struct Period {
 pub struct TopicRow {
     id: TopicId,
     kind: Kind,
-    /// The title, or `None` if it would quote a person on a page that is not private.
+    /// The topic's title, or `None` if it would quote a person and the review desk was not written
+    /// with `--private`.
     title: Option<String>,
     strong: bool,
     stopped: bool,
@@ -58,7 +61,8 @@ pub struct TopicRow {
     rule: Option<RuleStatus>,
     verdict: Option<Verdict>,
     agents: BTreeSet<AgentId>,
-    /// In how many of each period's conversations the topic came up.
+    /// For each period in the chart of the topic's trend, the number of conversations in which the
+    /// topic came up.
     trend: Vec<usize>,
     commands: Vec<Counted>,
     went_on_with: Vec<Counted>,
@@ -140,8 +144,8 @@ pub fn list(
     }
 }
 
-/// Divides the conversations since a time into periods, oldest first. Also returns the position of
-/// each conversation's period.
+/// Divides the conversations since a time into periods for the charts of topics' trends, oldest
+/// first. Also returns the index of each conversation's period.
 fn periods(history: &History, since: Option<Timestamp>) -> (Vec<Period>, BTreeMap<usize, usize>) {
     let mut starts = BTreeMap::new();
     for run in history.runs.iter().filter(|run| run.started >= since) {

@@ -18,7 +18,8 @@ pub struct Waiting {
     item: Item,
     /// The message and diff of a review branch. Other kinds of item have none.
     change: Option<Change>,
-    /// What a held gate found, and where.
+    /// The findings and sensitive operations of a gate that waits for a person, each with its place
+    /// in the deliverable.
     found: Vec<Located>,
 }
 
@@ -48,8 +49,8 @@ fn change_of(project: &Project, item: &Item) -> Option<Change> {
     })
 }
 
-/// Lists what a held gate found. A deliverable stays on this machine, so only a private page quotes
-/// its lines.
+/// Lists the findings and sensitive operations of a gate that waits for a person. A deliverable
+/// must stay on this machine, so its lines are quoted only on a page written with `--private`.
 fn found_by(project: &Project, item: &Item, audience: Audience) -> Vec<Located> {
     if item.kind != Kind::Gate {
         return Vec::new();

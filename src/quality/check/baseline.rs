@@ -23,8 +23,8 @@ pub struct Baseline<'r> {
     /// The files before the change. The change is held to the settings in these files.
     pub files: Snapshot<'r>,
     pub commit: Option<Oid>,
-    /// The commit at which the change left its base. It is set only for [`Change::Since`], and only
-    /// if this clone has enough history.
+    /// The merge base of the checked change and the branch that it is to be merged into. It is set
+    /// only for [`Change::Since`], and only if this clone has enough history.
     fork: Option<Oid>,
     pub change: Change,
 }
@@ -49,13 +49,15 @@ impl<'r> Baseline<'r> {
         Ok(Self { files: Snapshot::of_commit(repo, commit)?, commit, fork, change: change.clone() })
     }
 
-    /// Reads the files that the change started from, without what its base has gained since.
+    /// Reads the files as they were when the checked change began, without the commits that its
+    /// base branch has gained since.
     pub fn start<'a>(&self, repo: &'a Repo) -> Result<Snapshot<'a>> {
         Snapshot::of_commit(repo, self.fork.or(self.commit))
     }
 
-    /// Lists other commits whose content the change is not responsible for: the commit at which the
-    /// change left its base, or else the default branch, from which a merge may bring things in.
+    /// Lists the commits whose content `penta check` does not blame on the change that it checks.
+    /// With `--base` that is the merge base. Otherwise it is the default branch, from which a merge
+    /// may bring in content.
     pub fn inherited(&self, repo: &Repo, config: &Config) -> Result<Vec<Oid>> {
         if let Change::Since(_) = self.change {
             return Ok(self.fork.into_iter().collect());

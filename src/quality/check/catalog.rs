@@ -288,9 +288,9 @@ impl<'a> Catalog<'a> {
         self.named.is_empty() || self.named.iter().any(holds_it)
     }
 
-    /// Returns a sort key that decides which of several files at fault together, such as two with
-    /// one id, gets the diagnostic. The highest gets it: a file that is being checked, and above
-    /// all a staged file.
+    /// Returns a sort key that decides which file gets the diagnostic when several are at fault
+    /// together, such as two files with one id. The file with the highest key gets it: a staged
+    /// file ranks first, and then any other file that is being checked.
     pub fn involvement(&self, path: &str) -> (bool, bool) {
         (self.touches(path), self.staged.is_some_and(|staged| staged.paths.contains(path)))
     }

@@ -128,7 +128,8 @@ fn examine_staged(project: &Project, paths: &[String]) -> Result<Checked> {
     Ok(Checked { files: known_count + unchanged.len(), ..checked })
 }
 
-/// Drops the diagnostics in unchanged files that HEAD has too, so that an old fault stops no commit.
+/// Drops each diagnostic that is in a file which the next commit leaves unchanged, and that HEAD
+/// has too, so that an old fault does not block the commit.
 fn drop_preexisting(
     context: &Context<'_>,
     staged: &Staged,

@@ -47,7 +47,8 @@ impl Staged {
             && !loaded::loads_any(documents, &self.candidates, &self.paths)
     }
 
-    /// Tells whether a path that led to a file may lead nowhere after the commit.
+    /// Tells whether the staged changes can break a link, because they remove a file or change a
+    /// symlink.
     pub fn can_break_links(&self) -> bool {
         self.removes_a_file || self.changes_a_symlink
     }

@@ -46,7 +46,8 @@ pub enum Role {
 /// A file's bytes, or the reason why they could not be read.
 pub enum Content {
     Bytes(Vec<u8>),
-    /// A symlink leads out of the repository, so the content is never committed.
+    /// The file's path is a symlink that leads out of the repository, so its content is never
+    /// committed.
     Outside(Error),
     Unreadable(Error),
 }

@@ -15,7 +15,7 @@ use crate::base::trace::shell;
 use crate::base::{Error, Result, files, hash};
 use crate::store::project::Project;
 
-/// The shell commands that succeed whatever the work is like.
+/// The shell commands, such as `true`, that always succeed, and so prove nothing as a gate's check.
 const ALWAYS_SUCCEEDING: [&str; 5] = ["true", ":", "echo", "printf", "sleep"];
 
 /// Makes a role of each check command. The roles are named `check 1`, `check 2` and so on.

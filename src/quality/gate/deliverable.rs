@@ -221,8 +221,9 @@ impl Deliverable {
         self.unread.is_empty() && work.all(Part::is_blank)
     }
 
-    /// Returns the kind of unreadable content for which a person has to look at the deliverable, if
-    /// there is any.
+    /// Returns the kind of content in a deliverable that no reviewer can read, and that a person
+    /// therefore has to look at, if there is any. Images and fonts do not count if the deliverable
+    /// also has a readable file.
     pub fn unreadable(&self) -> Option<UnreadKind> {
         // UTF-16 from standard input can be valid UTF-8 with a NUL in every other byte.
         let has_nul = |part: &Part| part.text.as_ref().is_some_and(|text| text.contains('\0'));

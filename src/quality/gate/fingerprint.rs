@@ -26,8 +26,8 @@ const BASE: u32 = 0x0100_0193;
 #[serde(into = "String", try_from = "String")]
 pub struct Fingerprint {
     length: usize,
-    /// The upper half of the text's rolling hash. The rest is dropped, so that the text cannot be
-    /// computed from it.
+    /// The upper 16 bits of the rolling hash of a fingerprinted text. The other bits are dropped,
+    /// so that the text cannot be computed from the hash.
     rolling: u16,
     hash: String,
 }

@@ -11,8 +11,8 @@ use super::{copies, log, sensitive};
 use crate::base::Result;
 use crate::store::project::Project;
 
-/// How many fingerprints of held work go into each of the two lists of one `Step::Held`, so that
-/// the step's front matter stays within the size limit.
+/// The most fingerprints (hashes of work that a gate holds for a person) in each of the two lists
+/// of one `Step::Held`, so that the step's front matter stays within the size limit.
 const MOST_IN_A_STEP: usize = 800;
 
 /// The ways in which other gates hold back parts of a deliverable.
@@ -20,8 +20,8 @@ const MOST_IN_A_STEP: usize = 800;
 pub struct Holds {
     /// The id of a gate in which a person denied part of the deliverable, or has yet to approve it.
     pub withheld_by: Option<String>,
-    /// Whether a gate that could not review part of the deliverable waits for a person. If so, the
-    /// deliverable may not skip review.
+    /// Whether another gate could not review part of this deliverable, and waits for a person. If
+    /// so, the deliverable may not skip review.
     pub awaits_review: bool,
 }
 

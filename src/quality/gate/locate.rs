@@ -11,25 +11,29 @@ use super::{copies, log};
 use crate::base::{Result, text};
 use crate::store::project::Project;
 
-/// The most characters that are quoted of a line.
+/// The most characters that are quoted of a deliverable's line when a gate shows where a finding
+/// is.
 const MAX_LINE: usize = 300;
 
-/// A sensitive operation or a reviewer's finding, with its place.
+/// A sensitive operation or a reviewer's finding in a gate's deliverable, with the file and line
+/// where it is.
 #[derive(Debug, Serialize)]
 pub struct Located {
     /// The severity of a finding. A sensitive operation has none.
     severity: Option<Severity>,
     what: String,
-    /// The place, or `None` if the deliverable is not on this machine or nothing in it is quoted.
+    /// Where in the deliverable the finding or sensitive operation is. It is `None` if the
+    /// deliverable is not on this machine, or the finding quotes nothing from it.
     pub place: Option<Place>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Place {
-    /// A file's path, or words for the task or the answer.
+    /// The path of the file in which a gate found something, or a label such as "the answer" if it
+    /// was found in the task or the answer.
     name: String,
     line: Option<usize>,
-    /// The line's text, with secrets redacted.
+    /// The text of the line in which a gate found something, with secrets redacted.
     pub text: Option<String>,
 }
 
@@ -100,7 +104,8 @@ fn place_of_quote(project: &Project, work: &Deliverable, quote: &str) -> Option<
 }
 
 impl Place {
-    /// Names a part of a deliverable, and its line at a position that is counted from 0.
+    /// Describes a place in one part of a deliverable by the part's name and, if `at` is given, by
+    /// the number and text of that line. `at` counts from 0.
     fn of(project: &Project, part: &Part, at: Option<usize>) -> Self {
         let line = at.and_then(|at| part.text.as_ref()?.lines().nth(at));
         Self {

@@ -102,7 +102,8 @@ fn filter_by_last_step(
     Ok(ids.iter().filter_map(|(id, _)| project.or_warn(read_if_wanted(id)).flatten()).collect())
 }
 
-/// Makes a gate's id from the hash of its deliverable and the circumstances of the submission.
+/// Makes a gate's id from the hash of its deliverable and from `circumstances`, the texts that tell
+/// apart several submissions of the same deliverable.
 pub fn id(content: &str, circumstances: &[&str]) -> String {
     let hash = hash::of(&[&[content], circumstances].concat());
     format!("{}{}", &content[..2], &hash[..10])

@@ -13,9 +13,9 @@ use crate::store::project::Project;
 
 const FILES_CHANGED: &str = "files have changed since it was reviewed";
 
-/// Tells whether a repeated submission needs a new gate, because the verdict of its earlier gate
-/// rests on something that has changed. A pass whose work tree has changed needs only its commands
-/// run again, which happens within the same gate.
+/// Tells whether work that is submitted again needs a new gate, because the verdict of its earlier
+/// gate rests on something that has changed, such as the settings. If that gate passed and only the
+/// work tree has changed, it just runs its commands again.
 pub fn needs_new_gate(project: &Project, gate: &Gate, policy: &Policy, holds: &Holds) -> bool {
     if gate.is_withheld() {
         return false;

@@ -26,9 +26,10 @@ pub struct PlanInputs {
     pub asks_for_async: bool,
     /// Whether the project's settings make every gate asynchronous.
     pub is_always_async: bool,
-    /// Whether the submission was drawn for the sample of exempt work that is reviewed afterwards.
+    /// Whether the submission is in the sample of work that is exempt from review, but is reviewed
+    /// after its release as a spot check.
     pub is_sampled: bool,
-    /// Whether another gate holds the same work because it could not be reviewed.
+    /// Whether another gate could not review the same work, and holds it for a person.
     pub awaits_review: bool,
 }
 

@@ -18,8 +18,8 @@ const DAY: Duration = Duration::from_secs(24 * 3600);
 /// does not grow with the number of gates.
 const MOST_SWEPT: usize = 16;
 
-/// Removes a gate's copies and its lock file, unless the gate still needs them. The caller must
-/// hold the gate's lock.
+/// Removes the local copies of a gate's deliverable and the gate's lock file, unless the gate still
+/// needs them. The caller must hold the gate's lock.
 pub fn prune(project: &Project, gate: &Gate) -> Result<()> {
     if needs_copy(project, gate) {
         return Ok(());
@@ -64,8 +64,8 @@ fn needs_copy(project: &Project, gate: &Gate) -> bool {
     }
 }
 
-/// Tells whether a gate's copy is the only place that holds a solver's repair, as it is for a
-/// repaired answer.
+/// Tells whether a model's repair of a deliverable exists only in the gate's local copy and on no
+/// branch, as a repaired answer does.
 fn has_repair_on_no_branch(project: &Project, gate: &Gate) -> bool {
     gate.is_repaired_by_model()
         && copies::current(project, gate).is_ok_and(|copy| {
@@ -73,9 +73,9 @@ fn has_repair_on_no_branch(project: &Project, gate: &Gate) -> bool {
         })
 }
 
-/// Moves the copies that version 0.1.0 kept in one shared folder into a folder for each gate, and
-/// removes those that are not needed. A file named `pruned` marks the old layout, so this happens
-/// once.
+/// Moves the copies of deliverables that version 0.1.0 kept in one shared folder into a folder for
+/// each gate, and removes those that are not needed. A file named `pruned` marks the old layout, so
+/// this happens once.
 fn migrate_shared_copies(project: &Project) -> Result<()> {
     let folder = log::folder(project);
     let stamp = folder.join("pruned");
@@ -111,7 +111,8 @@ fn list(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// Tells whether nothing was saved in the folder for `traces.keep_days`.
+/// Tells whether nothing has been saved in a folder of deliverables' copies for as many days as the
+/// setting `traces.keep_days` says.
 fn is_expired(project: &Project, folder: &Path) -> bool {
     let age = folder.metadata().ok().and_then(|it| it.modified().ok()?.elapsed().ok());
     age.is_some_and(|age| age >= DAY * project.config.traces.keep_days.max(1))

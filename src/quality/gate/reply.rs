@@ -189,8 +189,9 @@ impl ReviewedText {
             .or_else(|| inline.filter(is_there).max_by_key(String::len))
     }
 
-    /// Keeps a finding's quotation only if the reviewed text contains it, and its missing
-    /// requirement only if the task asks for that. Returns `None` if neither is confirmed.
+    /// Verifies a reviewer's finding. Its quotation is kept only if the reviewed text contains it,
+    /// and the requirement that it calls unmet only if the task asks for that. Returns `None` if
+    /// neither is confirmed.
     pub fn check(&self, finding: Finding, role: &str) -> Option<Finding> {
         let quote = self.quote(&finding);
         let (named, asked) = (content_terms(&finding.missing), content_terms(&self.task));

@@ -65,8 +65,8 @@ pub struct Report {
     /// The verdict of the later review, if the work was released without a review and has been
     /// reviewed since.
     pub hindsight: Option<Verdict>,
-    /// The allowlist entries that exempted work from review, if that work then failed when it was
-    /// sampled.
+    /// The allowlist entries that exempted this work from review, if the work was spot-checked
+    /// after its release and failed.
     pub missed_by: Option<Vec<String>>,
     #[serde(skip)]
     pub history: Vec<RoundReport>,

@@ -35,7 +35,8 @@ pub struct ReviewRound<'a> {
     pub project: &'a Project,
     pub models: &'a Models,
     pub deliverable: &'a Deliverable,
-    /// The roles whose commands the user typed in this clone, and that so need no trust.
+    /// The reviewer roles made from commands that the user typed with `--check` in this clone. They
+    /// need no `penta trust`.
     pub checks: &'a [Role],
     pub round: usize,
     /// The P0 and P1 findings of earlier rounds, which reviewers are asked to check first.
@@ -54,8 +55,8 @@ struct ReviewContext<'a> {
     models: &'a Models,
     reviewed: ReviewedText,
     input: String,
-    /// The deliverable's changed files, which show whether the work is to blame when a command
-    /// cannot start.
+    /// The files that the deliverable changes. If a reviewer role's command cannot start, they show
+    /// whether the deliverable caused that.
     changes: Vec<ChangedFile>,
     mark: String,
     env: [(&'a str, &'a str); 3],

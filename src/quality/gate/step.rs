@@ -37,8 +37,8 @@ pub enum Step {
         fault: Option<String>,
         fallbacks: Vec<Fallback>,
     },
-    /// The repaired version with the hash `content` was put on a review branch, or has nothing that
-    /// a branch could hold.
+    /// The repaired deliverable with the hash `content` was put on a review branch. `branch` is
+    /// absent if no branch could be made, as for a deliverable that is only an answer.
     Delivered {
         content: String,
         branch: Option<String>,
@@ -161,8 +161,8 @@ pub struct Review {
     /// model's review, and for a deliverable that is a commit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<String>,
-    /// A hash of the work tree's state when the role's command ended. It is set only if files
-    /// changed while the command ran, and git ignores all of them.
+    /// A hash of the work tree's state when a reviewer role's command ended. It is set only if
+    /// files changed while the command ran, and all of those files are git-ignored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree_after: Option<String>,
     pub fallbacks: Vec<Fallback>,

@@ -147,7 +147,8 @@ pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>)
     finish(&locked, None)
 }
 
-/// Takes a submission's gate as far as it can go now.
+/// Saves a submission's deliverable and check commands, runs its gate until the gate is done or has
+/// to wait, and returns the gate's report.
 fn advance(mut locked: LockedGate<'_>, intake: &Intake<'_>) -> Result<Report> {
     checks::keep(intake.project, &locked.gate, &intake.submission.checks)?;
     copies::keep(intake.project, &locked.gate, &intake.submission.deliverable)?;
@@ -155,8 +156,9 @@ fn advance(mut locked: LockedGate<'_>, intake: &Intake<'_>) -> Result<Report> {
     finish(&locked, None)
 }
 
-/// Reports on a gate, and then removes the copies that it no longer needs. If a policy is given,
-/// the report also says whether a release is outdated.
+/// Reports on a gate, and then removes the copies of its deliverable that it no longer needs. If
+/// the current review `policy` is given, the report also says whether a verdict that released the
+/// work is outdated.
 fn finish(
     LockedGate { project, gate, .. }: &LockedGate<'_>,
     policy: Option<&Policy>,

@@ -44,8 +44,8 @@ impl TreeState {
         })
     }
 
-    /// Returns the work tree's current stamp if only git-ignored files have changed since this
-    /// state was read. Those files are taken for the output of a command that has just run.
+    /// Returns a hash of the work tree's current state if only git-ignored files have changed since
+    /// this state was read. Those files are taken to be the output of a command that has just run.
     pub fn stamp_with_output(&self, repo: &Repo) -> Option<String> {
         let now =
             Self::read(repo).filter(|now| now.head == self.head && now.files != self.files)?;

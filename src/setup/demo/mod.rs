@@ -22,7 +22,8 @@ use shop::Shop;
 const EARLIER_RUNS: &str = "made-up/first-weeks.jsonl";
 const LATER_RUNS: &str = "made-up/next-week.jsonl";
 const FAILED_CALL: &str = "made-up/failed-call.json";
-/// How long ago the rule is merged, which is between the earlier and the later runs.
+/// How long ago the demo pretends that its rule was merged, which is between its earlier and its
+/// later made-up runs.
 const AGE_OF_RULE: SignedDuration = SignedDuration::from_hours(6 * 24);
 
 #[derive(Deserialize)]
@@ -41,9 +42,9 @@ struct Suggestion {
     id: String,
 }
 
-/// Runs the tour in `folder`, which must be new or empty. With no folder, it runs in a temporary
-/// folder that is kept. `columns` is the name and value of the environment variable that sets the
-/// width of the commands' output.
+/// Runs `penta demo` in `folder`, which must be new or empty. With no folder, it runs in a
+/// temporary folder that is kept. `columns` is the name and value of the environment variable that
+/// sets the width of the commands' output.
 pub fn demo(folder: Option<&Path>, columns: Option<(&'static str, String)>) -> Result<Tour> {
     let shop = Shop::load()?;
     let mut tour = Tour::start(folder)?;
@@ -70,7 +71,8 @@ fn set_up(tour: &Tour, shop: &Shop) -> Result<()> {
     tour.run(&["git", "commit", "--quiet", "--message", "Set up penta"]).map(drop)
 }
 
-/// Shows the topics of the earlier runs, and returns the id of the one that wastes the most calls.
+/// Shows the topics of the demo's runs from before its rule, and returns the id of the topic that
+/// wastes the most calls.
 fn find_topic(tour: &mut Tour, shop: &Shop) -> Result<String> {
     tour.write(EARLIER_RUNS, &shop.runs_before()?)?;
     tour.heading("See what keeps going wrong, and what it costs");

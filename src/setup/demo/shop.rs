@@ -13,7 +13,8 @@ use crate::base::{Context, Result};
 use crate::knowledge::skill::Rule;
 
 const DEFINITION: &str = include_str!("../../../templates/demo/shop.yaml");
-/// The word in a scene that stands for the part of the shop that a conversation is about.
+/// The placeholder in the demo's scripted tool calls for the part of the made-up shop project that
+/// a conversation is about.
 const AREA: &str = "AREA";
 
 #[derive(Deserialize)]
@@ -37,9 +38,10 @@ struct Conversation {
     days_ago: i64,
     area: String,
     task: String,
-    /// The names of the scenes in each agent's run.
+    /// For each agent in a demo conversation, the names of the scenes (scripted sequences of tool
+    /// calls) that make up its run.
     runs: BTreeMap<String, Vec<String>>,
-    /// The agents whose runs fail.
+    /// The agents whose runs fail in this made-up conversation of the demo.
     #[serde(default)]
     failed: Vec<String>,
 }
@@ -64,12 +66,14 @@ impl Shop {
         self.runs(&self.before, None)
     }
 
-    /// Writes the later runs, each of which was given `rule` with the first call that fired it.
+    /// Renders the demo's made-up runs from after `rule` was merged. Each run is given the rule
+    /// with its first call that fires the rule's trigger.
     pub fn runs_after(&self, rule: &Rule) -> Result<String> {
         self.runs(&self.after, Some(rule))
     }
 
-    /// Returns the command and the error of the first later call that fires a rule's trigger.
+    /// Returns the command and the error of the first call that fires a rule's trigger, among the
+    /// demo's runs from after the rule was merged.
     pub fn failure_for(&self, rule: &Rule) -> Option<(String, String)> {
         self.after.iter().find_map(|conversation| {
             let scenes = conversation.runs.values().flatten();
@@ -143,7 +147,8 @@ impl Shop {
 }
 
 impl Action {
-    /// Returns the action's command and error, if it fails in a way that fires a rule's trigger.
+    /// Returns the command and error of a scripted demo call, if it fails in a way that fires a
+    /// rule's trigger.
     fn failure_for(&self, rule: &Rule) -> Option<(&str, &str)> {
         let Self::Fails { run, error } = self else { return None };
         error.contains(&rule.trigger.as_ref()?.text).then_some((run, error))

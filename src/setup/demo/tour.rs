@@ -12,14 +12,15 @@ use serde::de::DeserializeOwned;
 use crate::base::git::{LOCATION_VARIABLES, Repo};
 use crate::base::{Context, Error, Result, files, text};
 
-/// The exit codes with which the tour goes on: success, and work that waits for a person.
+/// The exit codes of a command after which the demo goes on: success, and work that waits for a
+/// person.
 const FINE_EXIT_CODES: [i32; 2] = [0, 3];
 
 #[derive(Debug, Serialize)]
 pub struct Tour {
     pub repository: PathBuf,
     pub steps: Vec<Step>,
-    /// The environment variables that the tour's commands get, beside those of this process.
+    /// The environment variables that the demo's commands get, beside those of this process.
     #[serde(skip)]
     pub(super) variables: BTreeMap<&'static str, String>,
     #[serde(skip)]
@@ -28,9 +29,9 @@ pub struct Tour {
 
 #[derive(Debug, Serialize)]
 pub struct Step {
-    /// The heading of a step of the tour. It is empty if the step continues the step before it.
+    /// The heading of a step of the demo. It is empty if the step continues the step before it.
     pub title: &'static str,
-    /// What a reader has to know before the command, if anything.
+    /// The explanation that the demo shows before a step's command, which may be empty.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub note: String,
     pub command: String,
@@ -38,7 +39,7 @@ pub struct Step {
 }
 
 impl Tour {
-    /// Makes a repository in `folder`, or else in a temporary folder that is kept.
+    /// Creates the demo's repository in `folder`, or else in a temporary folder that is kept.
     pub(super) fn start(folder: Option<&Path>) -> Result<Self> {
         let temporary = || tempfile::Builder::new().prefix("penta-demo-").tempdir();
         let folder = match folder {
@@ -71,12 +72,12 @@ impl Tour {
         }
     }
 
-    /// Sets the heading of the next command that is shown.
+    /// Sets the heading of the next command that the demo shows.
     pub(super) fn heading(&mut self, title: &'static str) {
         self.next_title = title;
     }
 
-    /// Runs a command, and adds it to the steps that the user sees.
+    /// Runs a command in the demo's repository, and adds it to the steps that the user sees.
     pub(super) fn show(&mut self, words: &[&str]) -> Result<&mut Step> {
         self.show_with_input(words, None)
     }
@@ -116,7 +117,7 @@ impl Tour {
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
-    /// Runs git or penta in the tour's repository. The running penta is put on the PATH, for the
+    /// Runs git or penta in the demo's repository. The running penta is put on the PATH, for the
     /// commit hook to find.
     fn output_of(&self, words: &[&str], input: Option<&str>) -> std::io::Result<Output> {
         let penta = std::env::current_exe()?;
@@ -136,7 +137,7 @@ impl Tour {
 }
 
 impl Step {
-    /// Cuts the output where it first suggests a command to run next.
+    /// Cuts a demo command's output where it first suggests a command to run next.
     pub(super) fn drop_advice(&mut self) {
         if let Some(advice) = text::pattern(r"(?m)^.*:\s+penta ").find(&self.output) {
             self.output.truncate(advice.start());

@@ -16,8 +16,8 @@ const HOOK: &str = "pre-commit";
 /// The usual file name of penta's pre-commit hook, and the names that the pre-commit framework and
 /// lefthook rename it to when they are installed.
 const NAMES: [&str; 3] = [HOOK, "pre-commit.legacy", "pre-commit.old"];
-/// The text of the hook. It calls nothing from the work tree, so that checking out a branch cannot
-/// change what runs.
+/// The text of the git pre-commit hook that penta installs. It calls nothing from the work tree, so
+/// that checking out a branch cannot change what runs.
 const SCRIPT: &str = include_str!("../../../templates/hooks/pre-commit");
 
 pub fn install(project: &Project) -> Result<Plan> {
@@ -67,8 +67,8 @@ pub fn uninstall(project: &Project) -> Result<Plan> {
     Ok(plan)
 }
 
-/// Returns the folder to which the user's earlier hook is moved. That folder is as deep as the
-/// hooks folder, so that the hook's relative links and paths still work.
+/// Returns the folder to which an install moves the user's existing pre-commit hook. That folder is
+/// as deep as git's hooks folder, so that the hook's relative links and paths still work.
 fn earlier_hooks(repo: &Repo) -> PathBuf {
     repo.own_hooks().with_extension("before-penta")
 }
@@ -97,8 +97,8 @@ fn find_ours(folder: &Path) -> Result<(PathBuf, Found)> {
     Ok((folder.join(HOOK), Found::at(&folder.join(HOOK))?))
 }
 
-/// Plans to remove the symlinks through which the user's earlier hook saw the other files of the
-/// hooks folder.
+/// Plans to remove the symlinks that an install made beside the user's moved pre-commit hook, which
+/// let that hook still reach the other files of git's hooks folder.
 fn remove_links(plan: &mut Plan, folder: &Path) -> Result<()> {
     let entries = files::absent_as_none(fs::read_dir(folder))
         .could_not(format_args!("list {}", folder.display()))?;

@@ -55,7 +55,7 @@ pub fn install(project: &Project, release: Option<Release>) -> Result<Plan> {
     Ok(plan)
 }
 
-/// Reads which release the installed workflows download.
+/// Reads which release of penta the installed GitHub workflows download.
 fn current_release(folder: &Path) -> Option<Release> {
     WORKFLOWS.iter().find_map(|(name, _)| {
         let text = read_normalized(&folder.join(name)).ok()??;

@@ -24,7 +24,8 @@ enum Kind {
     Husky,
     Lefthook,
     PreCommit,
-    /// Git takes its hooks from some other folder, which may serve other repositories too.
+    /// Git is set to take its hooks from another folder than this clone's own, which may serve
+    /// other repositories too.
     Folder,
 }
 

@@ -22,7 +22,8 @@ pub struct Plan {
     /// The edits that are left for the user to make, in files that penta must not change.
     pub by_hand: Vec<ByHand>,
     pub notes: Vec<&'static str>,
-    /// What the repository keeps from working in full, such as a symlink that leads out of it.
+    /// The problems in the repository that keep the install from working in full, such as a symlink
+    /// that leads out of the repository.
     pub warnings: Vec<Error>,
 }
 

@@ -18,7 +18,8 @@ enum Runner {
 }
 
 impl Runner {
-    /// Returns the runner that started this process and keeps its packages at `folder`, if any.
+    /// Returns the package runner, such as `npx` or `uvx`, that started this process and keeps its
+    /// packages at `folder`, if any.
     fn of(folder: &Path) -> Option<Self> {
         let names: Vec<_> = folder.iter().filter_map(|name| name.to_str()).collect();
         let is_set = |variable| env::var_os(variable).is_some();

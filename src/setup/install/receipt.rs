@@ -32,7 +32,8 @@ struct Replacement {
 
 impl Receipt {
     /// Reads this clone's record of how to restore the user's files at an uninstall. A damaged
-    /// record counts as empty, and uninstall then removes whatever it leaves empty.
+    /// record counts as empty, and an uninstall then removes any file or folder that it leaves
+    /// empty.
     pub fn load(repo: &Repo) -> Result<Self> {
         let bytes = files::read(&place(repo))?.unwrap_or_default();
         Ok(serde_json::from_slice(&bytes).unwrap_or_default())

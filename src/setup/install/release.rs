@@ -13,9 +13,9 @@ const REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY");
 pub struct Release(String);
 
 impl Release {
-    /// Chooses the release that workflows download, given the one that they use now. A URL that the
-    /// user chose is kept. One in penta's own repository is replaced by that of the running
-    /// version.
+    /// Chooses the release of penta that the GitHub workflows download, given the one that they use
+    /// now. A URL that the user chose is kept, and a URL in penta's own repository is replaced by
+    /// that of the running version.
     pub(super) fn following(current: Option<Self>) -> Option<Self> {
         let downloads = format!("{REPOSITORY}/releases/download/");
         let own = || format!("{downloads}v{}", env!("CARGO_PKG_VERSION")).parse().ok();
@@ -33,7 +33,9 @@ impl FromStr for Release {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         // Other characters could be a password or a token, or be read as YAML or an expression.
         if !text.chars().all(|c| c.is_ascii_alphanumeric() || "-._~/:%+".contains(c)) {
-            return Err("it is committed, so it may hold only letters, digits and - . _ ~ / : % +");
+            return Err(
+                "this URL is written into a workflow, so it may hold only letters, digits and - . _ ~ / : % +",
+            );
         }
         let url = text.parse::<Uri>().unwrap_or_default();
         let is_loopback = |host: &str| {

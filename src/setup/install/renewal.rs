@@ -6,7 +6,8 @@ use std::path::Path;
 use super::checksum::{Found, Writer, read_normalized};
 use crate::base::{Result, hash};
 
-/// The hashes of the texts that were released without a checksum at their end.
+/// The hashes of the texts that earlier releases of penta installed without a checksum at their
+/// end, by which unedited copies are recognised.
 const RELEASED: [&str; 9] = [
     "ca79c3581135697e", // gepa
     "013eae5449b06923", // liquid-cluster

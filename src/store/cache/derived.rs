@@ -11,20 +11,23 @@ use super::database::{json, json_rows};
 use crate::base::git::{stamp_of, stamp_of_program};
 use crate::base::{Context, Result};
 
-/// The name of a kept value, with a stamp of all that the value is worked out from.
+/// The key of a cached value that is computed from the runs: the value's name, and a hash of
+/// everything that it is computed from.
 pub struct Key {
     name: &'static str,
     stamp: i64,
 }
 
 impl Cache<'_> {
-    /// Makes the key of a value that depends only on the runs, on this program and on `inputs`.
+    /// Makes the cache key for a computed value that depends only on the archived runs, on this
+    /// build of penta and on `inputs`.
     pub fn key(&self, name: &'static str, inputs: impl Hash) -> Result<Key> {
         let runs = (self.journal.version_of_runs()?, self.since);
         Ok(Key { name, stamp: stamp_of((runs, stamp_of_program(), inputs)) })
     }
 
-    /// Returns the value that was last kept under a key's name, if it had the same stamp.
+    /// Returns the value that was last cached under a key's name, if it was computed from the same
+    /// inputs.
     pub fn kept<T: DeserializeOwned>(&self, key: &Key) -> Result<Option<T>> {
         let sql = "SELECT value FROM derived WHERE name = ?1 AND stamp = ?2";
         self.query(|db| Ok(json_rows(db, sql, params![key.name, key.stamp])?.pop()))

@@ -14,8 +14,8 @@ const SCHEMA: &str = "
         key INTEGER PRIMARY KEY, tip TEXT NOT NULL, saved INTEGER NOT NULL, reading TEXT NOT NULL);
     CREATE INDEX IF NOT EXISTS files_by_time ON files (saved);";
 
-/// How long a file's row is kept after it was last saved. Hosts delete old transcripts, and their
-/// rows would otherwise stay for good.
+/// How long the cached import result of a transcript file is kept after it was last saved. Hosts
+/// delete old transcripts, and their results would otherwise stay for good.
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 
 const WRITE: &str = "update the cache";
@@ -35,7 +35,8 @@ pub fn load<T: DeserializeOwned>(repo: &Repo, keys: &[i64]) -> Result<Vec<Option
     })
 }
 
-/// Saves the readings of files by their keys, as true for the journal at the commit `tip`.
+/// Caches the results of importing transcript files, by their keys, as valid for the journal at the
+/// commit `tip`.
 pub fn save<T: Serialize>(repo: &Repo, tip: Oid, readings: &[(i64, T)]) -> Result<()> {
     if readings.is_empty() {
         return Ok(());

@@ -77,7 +77,8 @@ impl Setting {
         )
     }
 
-    /// Returns whether the text after this setting's colon gives a value that is not in force.
+    /// Tells whether a misplaced privacy setting asks for a value that the real settings do not
+    /// have. `value` is the text after the setting's colon.
     fn asks_for_more(self, value: &str, following: &[&str], in_force: &Fields) -> bool {
         let in_force = in_force.get(self.section).and_then(|section| section.get(self.key));
         match self.switched {

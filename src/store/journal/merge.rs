@@ -72,9 +72,9 @@ impl LockedWriter<'_> {
         Ok(Some(tip))
     }
 
-    /// Removes the quotations of purged runs that the purging clone missed, because it lacked the
-    /// quoting step of a gate, task or finding, or the run's trace. Returns whether any of them is
-    /// in a history that the merge would have kept.
+    /// Removes the quotations of purged runs that the clone which made the purge missed, because it
+    /// lacked the quoting step of a gate, task or finding, or the run's trace. Returns whether any
+    /// such quotation is in a git history that merging the journals would have kept.
     fn finish_purges(
         &mut self,
         quotes: &Quotes,

@@ -145,13 +145,14 @@ impl<'r> Journal<'r> {
         Ok(RawHistory { id: id.clone(), files })
     }
 
-    /// Reads the revisions, marks and tombstones of one run.
+    /// Reads one run's journal files: its revisions, the verdicts on it, and any tombstones that
+    /// say it was forgotten.
     pub fn history(&self, id: &RunId) -> Result<History> {
         self.raw_history(id).map(RawHistory::parse)
     }
 
-    /// Reads the histories of several runs. Git's objects are read on one thread and parsed in
-    /// parallel.
+    /// Reads the journal files about each of several runs. Git's objects are read on one thread and
+    /// parsed in parallel.
     pub fn histories(&self, ids: &[RunId]) -> Result<Vec<History>> {
         let raw: Vec<_> = ids.iter().map(|id| self.raw_history(id)).collect::<Result<_>>()?;
         Ok(raw.into_par_iter().map(RawHistory::parse).collect())

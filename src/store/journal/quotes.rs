@@ -10,8 +10,8 @@ use super::{Journal, Tombstone};
 use crate::base::Result;
 use crate::base::trace::{self, Step, salient, signature};
 
-/// How many bytes consecutive matching words must add up to before they count as a quotation and
-/// not as chance.
+/// How many bytes of consecutive words a text must share with a purged run for the match to count
+/// as a quotation and not as chance.
 const PHRASE: usize = 28;
 /// The fewest bytes that a purged run's line must have to be recognised in another text, if it is
 /// shorter than [`PHRASE`]. Such a line has to match as a whole.
@@ -19,7 +19,8 @@ const SHORTEST_LINE: usize = 16;
 /// The fewest bytes that a purged run's line must have to be recognised in another text, if it has
 /// a word that mixes letters and digits, such as an access code.
 const SHORTEST_CODE: usize = 8;
-/// The fewest bytes with which the end of a truncated text counts as the start of a quotation.
+/// The fewest bytes at the end of a truncated text that must match the start of a purged run's
+/// phrase to count as a quotation.
 const SHORTEST_START: usize = 8;
 /// The fewest space-separated words with which a quotation of a purged run counts as a sentence. A
 /// shorter match is taken for a command or a path.
@@ -52,7 +53,8 @@ struct Phrases {
 }
 
 impl Quotes {
-    /// Gathers the words of the purged runs from each of `journals`, and from local traces.
+    /// Collects the phrases of the runs that `tombstones` purge, from each of `journals` and from
+    /// local traces, so that quotations of them can be found.
     pub fn of(tombstones: &[Tombstone], journals: &[Journal<'_>]) -> Result<Self> {
         let mut quotes = Self::default();
         for tombstone in tombstones {
@@ -166,7 +168,8 @@ impl Phrases {
         }
     }
 
-    /// Finds the quotations in a text, in order. Those that overlap or touch are joined.
+    /// Finds the places in a text that quote a purged run, in order. Those that overlap or touch
+    /// are joined.
     fn find(&self, text: &str) -> Vec<Range<usize>> {
         let cut_short = text.strip_suffix('…').or_else(|| text.strip_suffix(" [cut]"));
         let words = words(cut_short.unwrap_or(text));
@@ -182,8 +185,8 @@ impl Phrases {
         found.into_iter().map(|it| words[it.start].span.start..words[it.end - 1].span.end).collect()
     }
 
-    /// Counts the words in the longest known phrase that `words` start with. If the text was
-    /// truncated, it is enough that a known phrase starts with those words.
+    /// Counts the words in the longest phrase of a purged run that `words` start with. If the text
+    /// was truncated, it is enough that such a phrase starts with those words.
     fn longest_match(&self, words: &[Word], is_cut_short: bool) -> Option<usize> {
         self.first_words.get(&words.first()?.lower_case)?;
         let mut phrase = String::new();

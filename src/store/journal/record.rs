@@ -91,8 +91,8 @@ pub struct RunRecord {
     pub given: Option<Given>,
     /// The hash of the run's full trace, which is stored outside the journal.
     pub trace: String,
-    /// The hashes of the run's earlier revisions that had got at least as far, and that this
-    /// revision corrects.
+    /// The hashes of the run's earlier revisions that this revision replaces, although they covered
+    /// at least as much of the run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
 }
@@ -103,12 +103,12 @@ pub struct Mark {
     pub run: RunId,
     pub outcome: Outcome,
     pub by: String,
-    /// Whether a gate or a check gave this mark. Such a mark yields to any person's mark, and to an
-    /// outcome that the run states.
+    /// Whether a gate or a check command gave this verdict on the run. Such a verdict is overridden
+    /// by any person's verdict, and by an outcome that the run itself states.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub gate: bool,
     pub at: Timestamp,
-    /// The hashes of the earlier marks that this mark replaces.
+    /// The hashes of the earlier verdicts on the run that this verdict replaces.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
 }

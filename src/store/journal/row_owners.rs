@@ -17,7 +17,8 @@ use crate::base::trace::Header;
 use crate::base::{Result, hash};
 use crate::hosts::transcript::claims::{RowClaims, RowId};
 
-/// The most rows that one journal file lists, which keeps it far below the limit on a file's size.
+/// The most transcript rows whose owning session one journal file records, which keeps the file far
+/// below the limit on a file's size.
 const ROWS_PER_FILE: usize = 50_000;
 
 const SECONDS_PER_HOUR: i64 = 3600;
@@ -36,28 +37,32 @@ impl SessionKey {
     }
 }
 
-/// The front matter of a journal file whose body lists rows, one hash on each line.
+/// The front matter of a journal file that lists the transcript rows which one session owns. The
+/// file's body has one row's hash on each line.
 #[derive(Serialize, Deserialize)]
 struct Owner {
-    /// The hash of the id of the session that the rows count for.
+    /// The hash of the id of the session that owns the transcript rows listed in this journal file.
     session: String,
 }
 
-/// A reader's question whether a row counts for a session, with the answer that the reader got.
+/// A transcript reader's question whether a row belongs to a session or was copied from another,
+/// with the answer that the reader got.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct RowQuery {
     row: Key,
     session: Key,
-    /// The hour of the row's time, counted from 1970.
+    /// The timestamp of the transcript row, in whole hours since 1970.
     hour: i32,
-    /// Whether the session claims the row if the row is free.
+    /// Whether the asking session becomes the owner of the transcript row if no session owns it
+    /// yet.
     claims: bool,
-    /// The other session that the row counts for, if the row is taken.
+    /// The other session that already owns the transcript row, if there is one.
     taken_by: Option<Key>,
 }
 
 impl RowQuery {
-    /// Makes a query about a row, with the answer that the row is not taken.
+    /// Makes a query about which session owns a transcript row, with the provisional answer that no
+    /// other session does.
     pub fn new(row: &RowId<'_>, claims: bool) -> Self {
         let hour = row.time.as_second().div_euclid(SECONDS_PER_HOUR) as i32;
         Self { row: row_key(row), session: key_of(row.session), hour, claims, taken_by: None }
@@ -67,29 +72,36 @@ impl RowQuery {
         self.taken_by.is_some()
     }
 
-    /// Returns the session that has claimed the row with this query, if the query did that.
+    /// Returns the asking session if this query made it the owner of a transcript row, or confirmed
+    /// it as the owner.
     pub fn claimant(&self) -> Option<SessionKey> {
         (self.claims && !self.is_taken()).then_some(SessionKey(self.session))
     }
 
-    /// Returns the hash of the id of the session that has taken the row, if one has.
+    /// Returns the hash of the id of the other session that owns the transcript row, if there is
+    /// one.
     pub fn owner(&self) -> Option<String> {
         self.taken_by.map(to_hex)
     }
 }
 
-/// The owners of rows according to the journal, and the rows that an import has claimed since. The
-/// default has no journal, and knows only the claims that are made to it.
+/// The session that owns each transcript row, according to the journal and to the current import,
+/// so that copied rows count only once. The default value has no journal, and knows only the owners
+/// that are added to it.
 #[derive(Default)]
 pub struct RowOwners<'r> {
     journal: Option<Journal<'r>>,
-    /// The hours whose files have been read from the journal.
+    /// The hours for which the owners of transcript rows have been loaded. The journal files those
+    /// owners by the hour of each row's time.
     loaded: HashSet<i32>,
-    /// Each known row with its session. If two clones have claimed a row, this has the lesser key.
+    /// The session that owns each known transcript row. If two clones have recorded different
+    /// owners, this holds the one with the lesser hash.
     owners: HashMap<Key, Key>,
-    /// The rows that two clones have claimed, with each session that is not in `owners`.
+    /// The further owners, besides the one in `owners`, of transcript rows that two clones have
+    /// assigned to different sessions.
     other_owners: HashSet<(Key, Key)>,
-    /// The rows that the journal lacks, by their session and their hour.
+    /// The transcript rows that this import has assigned to a session and that the journal lacks,
+    /// by session and by the hour of the row's time.
     claimed: BTreeMap<(Key, i32), Vec<Key>>,
 }
 
@@ -98,8 +110,8 @@ impl<'r> RowOwners<'r> {
         Self { journal: Some(journal), ..Self::default() }
     }
 
-    /// Adds the rows that the given sessions have claimed to a commit. The claims of other sessions
-    /// are dropped, since no run holds their rows.
+    /// Adds to a journal commit the transcript rows that the given sessions have newly come to own.
+    /// The rows of other sessions are dropped, since no archived run holds them.
     pub fn write(self, sessions: &HashSet<SessionKey>, writer: &mut Writer<'_>) -> Result<()> {
         for ((session, hour), rows) in self.claimed {
             if !sessions.contains(&SessionKey(session)) {
@@ -115,7 +127,8 @@ impl<'r> RowOwners<'r> {
         Ok(())
     }
 
-    /// Returns a query with its true answer, and makes its claim if it has one.
+    /// Answers a query about which session owns a transcript row. If the row has no owner and the
+    /// query asks to own it, the asking session becomes the owner.
     pub fn answer(&mut self, query: RowQuery) -> Result<RowQuery> {
         let RowQuery { row, session, hour, claims, .. } = query;
         self.load(hour)?;
@@ -134,8 +147,9 @@ impl<'r> RowOwners<'r> {
         Ok(RowQuery { taken_by, ..query })
     }
 
-    /// Asks a reader's queries again in order, and tells whether each gets the answer that the
-    /// reader got. It stops at the first that does not, so it claims only what a new reading would.
+    /// Repeats a transcript reader's queries about the owners of rows, and tells whether each gets
+    /// the answer that the reader got. It stops at the first that does not, so it assigns only the
+    /// rows that reading the transcript again would.
     pub fn confirm(&mut self, queries: &[RowQuery]) -> bool {
         queries.iter().all(|query| match self.answer(*query) {
             Ok(answer) => answer.taken_by == query.taken_by,
@@ -147,8 +161,9 @@ impl<'r> RowOwners<'r> {
         })
     }
 
-    /// Reads the files of one hour, unless that has been done. A file that cannot be read gives an
-    /// error once, and the other files still count.
+    /// Loads from the journal the owners of the transcript rows whose times fall in one hour,
+    /// unless they are loaded already. A file that cannot be read gives an error once, and the
+    /// other files still count.
     fn load(&mut self, hour: i32) -> Result<()> {
         let Some(Journal { repo, tree, .. }) = self.journal else { return Ok(()) };
         if !self.loaded.insert(hour) {

@@ -23,8 +23,9 @@ impl Journal<'_> {
 }
 
 impl SharedJournal {
-    /// Reads the revisions, marks and tombstones of one run. Threads take turns to read git's
-    /// objects, and parse them at the same time.
+    /// Reads one run's journal files: its revisions, the verdicts on it, and any tombstones that
+    /// say it was forgotten. Threads take turns to read git's objects, and parse them at the same
+    /// time.
     pub fn history(&self, id: &RunId) -> Result<History> {
         let Self { tip, tree, header, .. } = *self;
         let repo = self.repo.lock().unwrap_or_else(PoisonError::into_inner);

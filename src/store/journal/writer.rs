@@ -29,7 +29,9 @@ pub struct LockedWriter<'r> {
     /// after the commit, because the journal's present records still need them if the commit fails.
     pub(super) replaced_traces: Vec<TraceName>,
     _lock: Lock,
-    /// Set once the journal has moved. It is the last field, so that it is dropped after the lock.
+    /// A guard that packs loose git objects when it is dropped, if there are too many. It is set
+    /// once the journal has a new commit, and is the last field so that it is dropped after the
+    /// lock.
     repack: Option<RepackOnDrop<'r>>,
 }
 

@@ -41,10 +41,10 @@ pub enum Edit {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         section: Option<String>,
     },
-    /// Removes a file that the change makes obsolete, such as the suggestion that it applies. This
-    /// happens only if the other edits change something, so that committing the file after they
-    /// landed does not make them look undone. Accepting the branch also removes an untracked copy
-    /// that holds exactly `blob`.
+    /// Removes a file that a proposed change makes obsolete, such as the suggestion that it
+    /// applies. The file is removed only if the change's other edits alter something, so that
+    /// committing the file after the merge does not make the change look unmerged. Accepting the
+    /// branch also removes an untracked copy that holds exactly `blob`.
     Remove { path: String, blob: Oid },
     /// Removes a file if it holds exactly `text`, and otherwise leaves it.
     Discard { path: String, text: String },
@@ -60,8 +60,8 @@ pub enum Edit {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         section: Option<String>,
     },
-    /// Adds, replaces or deletes one statement in a Markdown file. With `lines`, the revision's
-    /// texts are exact lines.
+    /// Adds, replaces or deletes one statement in a Markdown file. If `lines` is set, the old and
+    /// new texts are exact lines of the file.
     Revise {
         path: String,
         revision: Revision,
@@ -100,7 +100,8 @@ impl Edits {
         Ok(())
     }
 
-    /// Adds an edit that replaces or removes a whole file, as long as it stays as `base` has it.
+    /// Adds an edit that replaces or removes a whole file. The edit applies only while the file
+    /// still has the content that it has in `base`.
     pub fn replace(
         &mut self,
         repo: &Repo,

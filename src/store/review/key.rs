@@ -69,12 +69,13 @@ impl Key {
         Self::new(format!("penta/revert/{suggestion}"), None)
     }
 
-    /// Returns the key for removing the copies of rules that arrive twice. `copies` is a hash of them.
+    /// Returns the key of the proposal that removes duplicate rules. `copies` is a hash of those
+    /// duplicates.
     pub fn repeats(copies: &str) -> Self {
         Self::new(format!("{REPEATS_PREFIX}{copies}"), None)
     }
 
-    /// Tells whether the named branch removes copies of rules that arrive twice.
+    /// Tells whether the named review branch is one that removes duplicate rules.
     pub fn is_for_repeats(branch: &str) -> bool {
         branch.starts_with(REPEATS_PREFIX)
     }

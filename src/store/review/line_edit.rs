@@ -5,21 +5,23 @@ use serde::{Deserialize, Serialize};
 use crate::base::document::Revision;
 use crate::base::{lines, text};
 
-/// The place of a revision whose old and new texts are whole lines of a file.
+/// The place in a file of an edit whose old and new texts are whole lines.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LinePlace {
-    /// The number that the first line had. It decides between places that have the same text.
+    /// The line number at which the edit started when it was proposed. It decides between several
+    /// places in the file that have the same text.
     pub near: usize,
-    /// The lines after which the new lines go, if there are no old ones.
+    /// The text of the lines after which an edit inserts its new lines, if it replaces none.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub above: String,
-    /// The path of a file that shows, by being there, that the revision has been made.
+    /// The path of a file whose existence shows that this edit has been made already.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub made_with: Option<String>,
 }
 
 impl LinePlace {
-    /// Returns a file's text with a revision made, or `None` if its lines are no longer there.
+    /// Returns a file's text with some lines replaced, removed or inserted, or `None` if the lines
+    /// that the edit refers to are no longer there.
     pub fn revise(&self, whole: &str, Revision { old, new, .. }: &Revision) -> Option<String> {
         let newline = lines::newline(whole);
         let new = new.as_ref().map(|new| new.replace('\n', newline));

@@ -26,7 +26,8 @@ pub fn list(project: &Project, check: Check) -> Result<Vec<Summary>> {
     summaries(project, &base, &branches, check)
 }
 
-/// Summarises branches, and puts each that could land through the tests that `accept` makes.
+/// Summarises review branches for a list. Each branch that could be merged is also put through the
+/// checks that accepting it would run.
 pub(super) fn summaries(
     project: &Project,
     base: &Base,

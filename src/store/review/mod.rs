@@ -122,7 +122,8 @@ pub fn show(project: &Project, name: &str, check: Check) -> Result<Details> {
     })
 }
 
-/// Gives the diff of two trees, after a line for each change that the files' text does not show.
+/// Returns the diff of two git trees. It starts with a line for each change that a text diff does
+/// not show, such as a file that becomes a symlink or executable.
 fn whole_diff(repo: &Repo, old: Option<Oid>, new: Oid) -> Result<String> {
     let describe = |entry: Option<Entry>| -> Result<String> {
         let Some(Entry { oid, mode }) = entry else { return Ok("absent".into()) };

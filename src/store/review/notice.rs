@@ -22,20 +22,23 @@ pub fn waiting_branches(repo: &Repo) -> Result<BTreeSet<String>> {
     Ok(names)
 }
 
-/// Records which of the teammates' branches are open now.
+/// Saves the names of the teammates' review branches that await review now, so that a hook can list
+/// them quickly.
 pub fn update(repo: &Repo, base: &Base) -> Result<()> {
     let fetched = teammates::with_local(repo, base)?.into_iter().filter(|it| it.remote.is_some());
     let open: BTreeSet<_> = fetched.map(|branch| branch.name).collect();
     if open == read(repo) { Ok(()) } else { files::replace_json(&path(repo), &open) }
 }
 
-/// Records that a branch has been accepted or dropped in this clone.
+/// Removes a review branch from the saved list of teammates' open branches, once it has been
+/// accepted or dropped in this clone.
 pub(super) fn forget(repo: &Repo, name: &str) -> Result<()> {
     let mut open = read(repo);
     if open.remove(name) { files::replace_json(&path(repo), &open) } else { Ok(()) }
 }
 
-/// Reads the record. A damaged one counts as empty, until the next update replaces it.
+/// Reads the saved names of the teammates' open review branches. A damaged file counts as empty,
+/// until the next update replaces it.
 fn read(repo: &Repo) -> BTreeSet<String> {
     files::read_json(&path(repo)).ok().flatten().unwrap_or_default()
 }

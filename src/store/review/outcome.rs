@@ -55,7 +55,8 @@ struct Ended {
     landed: bool,
 }
 
-/// Works out what became of a proposal, from the branches, the default branch and the records.
+/// Works out whether a proposed change is open, merged, dropped, declined or deleted, from the
+/// review branches, the default branch and what penta has recorded.
 pub fn of(repo: &Repo, base: &Base, key: &Key, known: &KnownTips) -> Result<Outcome> {
     let name = key.branch();
     let current_tip = Branch::named(repo, name)?.map(|branch| branch.tip.id);
@@ -150,8 +151,9 @@ pub(super) fn record_ending(repo: &Repo, base: &Base, branch: &Branch) -> Result
     })
 }
 
-/// Records in the journal that a suggestion's pull request was closed unmerged. Other proposals get
-/// no such record: it is final and goes by the branch name, which later changes may need.
+/// Records in the journal that a suggestion's pull request was closed unmerged. Other kinds of
+/// proposal get no such record, because it blocks the branch name for good and later changes may
+/// need that name.
 pub(super) fn record_declined(repo: &Repo, key: &Key) -> Result<()> {
     if key.suggestion_id().is_some() {
         let mut writer = Writer::new(repo)?;
@@ -162,7 +164,8 @@ pub(super) fn record_declined(repo: &Repo, key: &Key) -> Result<()> {
 }
 
 impl Record {
-    /// Reads the record for a branch name, or else what penta 0.1.0 kept for that name.
+    /// Reads what this clone remembers about the proposals that used a review branch's name, or
+    /// else what penta 0.1.0 kept for that name.
     fn read(repo: &Repo, branch: &str) -> Result<Self> {
         if let Some(record) = files::read_json(&Self::path(repo, branch))? {
             return Ok(record);
@@ -173,7 +176,8 @@ impl Record {
         })
     }
 
-    /// Changes the record for a branch name. A damaged record is replaced.
+    /// Changes what this clone remembers about the proposals that used a review branch's name. A
+    /// damaged record is replaced.
     fn update(repo: &Repo, branch: &str, change: impl FnOnce(&mut Self)) -> Result<()> {
         let mut record = Self::read(repo, branch).unwrap_or_default();
         change(&mut record);

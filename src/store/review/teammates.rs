@@ -15,7 +15,8 @@ pub fn with_local(repo: &Repo, base: &Base) -> Result<Vec<Branch>> {
     starting_with(repo, base, "")
 }
 
-/// Lists what [`with_local`] does, but only the branches that apply a suggestion, by its id.
+/// Lists the local and the teammates' open review branches that apply a suggestion, by the
+/// suggestion's id.
 pub fn of_suggestions(repo: &Repo, base: &Base) -> Result<BTreeMap<String, Branch>> {
     let with_id = |it: Branch| (it.name.trim_start_matches(SUGGESTION_PREFIX).to_owned(), it);
     Ok(starting_with(repo, base, SUGGESTION_PREFIX)?.into_iter().map(with_id).collect())
@@ -73,7 +74,8 @@ pub fn is_open(repo: &Repo, base: &Base, branch: &Branch) -> Result<bool> {
         && !branch.has_landed(repo, base)?)
 }
 
-/// Tells whether this clone has dropped a fetched branch's proposal, or has landed it for good.
+/// Tells whether this clone has dropped a fetched review branch's proposal, or has merged it and it
+/// is a task's result. Any other merged change may be needed again.
 pub(super) fn was_ended_here(repo: &Repo, base: &Base, branch: &Branch) -> Result<bool> {
     Ok(match outcome::last_ending(repo, &branch.key(repo, base)?)? {
         // A task's result is made once, but any other change that landed may be needed again.

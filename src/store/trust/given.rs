@@ -10,12 +10,12 @@ use crate::base::Result;
 use crate::base::error::by_prefix;
 use crate::store::project::Project;
 
-/// A grant that was given in this clone, as `penta trust --list` shows it.
+/// A permission that was given with `penta trust` in this clone, as `penta trust --list` shows it.
 #[derive(Debug, Clone, Serialize)]
 pub struct ListedGrant {
     pub id: String,
-    /// What the grant allows. This and `target` are `None` if only the grant's hash was stored and
-    /// no known grant matches it.
+    /// What a permission given with `penta trust` allows. This and `target` are `None` if only the
+    /// permission's hash was stored and no known permission matches it.
     pub purpose: Option<String>,
     pub target: Option<String>,
     pub given: Option<Timestamp>,

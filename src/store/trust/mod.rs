@@ -47,14 +47,15 @@ impl Grant {
         Self { purpose: kernel.purpose(), target: kernel.to_string() }
     }
 
-    /// Builds the grant that lets any task or case use the kernel of this name, or returns `None`
-    /// if there is no such kernel.
+    /// Builds the permission that lets any task or eval case use the kernel (the command that runs
+    /// agents) of this name. Returns `None` if there is no such kernel.
     pub fn for_kernel(project: &Project, name: &str) -> Option<Self> {
         project.config.kernels.kernel(Some(name)).ok().map(|it| Self::run_kernel(&it))
     }
 
-    /// Builds the grant that lets one task or case use a built-in kernel, for as long as its
-    /// `content` stays the same. Returns `None` if the kernel is not built in.
+    /// Builds the permission that lets one task or eval case use a built-in kernel (a command that
+    /// runs agents), for as long as the task's or case's `content` stays the same. Returns `None`
+    /// if the kernel is not built in.
     pub fn for_chosen_kernel(
         project: &Project,
         name: &str,
@@ -127,7 +128,8 @@ impl Grant {
         hash::of(&[if is_for_kernel { "run agents with" } else { self.purpose }, &self.target])
     }
 
-    /// Returns the grant's target with the login of any URL, and any other secret, removed.
+    /// Returns the command or address that a permission is for, with the login of any URL, and any
+    /// other secret, removed.
     fn shown_target(&self, project: &Project) -> String {
         static LOGIN: LazyLock<Regex> =
             LazyLock::new(|| text::pattern(r"://(?:[^/\s:]*:\S*|[^/\s]+)@"));

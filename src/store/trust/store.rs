@@ -22,7 +22,7 @@ pub(super) struct Store {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Description {
     pub purpose: String,
-    /// The grant's command or address, with any password removed.
+    /// The command or address that the user has trusted, with any password removed.
     pub target: String,
     pub given: Timestamp,
 }

@@ -291,8 +291,9 @@ impl Worker<'_> {
         self.taken.insert(task.id.clone(), Task { state: State::Blocked, reason, ..task });
     }
 
-    /// Finds the undelivered result that this clone holds for a task. Any clone can write the step
-    /// that says so, so the result's commit must also be under this clone's own ref.
+    /// Returns a task's undelivered result if this clone holds it. Any clone can claim so in the
+    /// journal, so the result's commit must also be under the ref that this clone keeps for the
+    /// task.
     fn held_here<'t>(&self, task: &'t Task) -> Option<&'t TaskResult> {
         let (Phase::Held { clone }, Some(result)) = (&task.phase, &task.result) else {
             return None;
@@ -304,8 +305,8 @@ impl Worker<'_> {
         is_here.then_some(result)
     }
 
-    /// Tells whether a held result no longer waits for a person, so that it can be delivered or
-    /// failed.
+    /// Tells whether a task's undelivered result no longer waits for a person's decision, so that a
+    /// worker can deliver the result or fail the task.
     fn is_decided(&self, task: &Task, result: &TaskResult) -> bool {
         let project = self.project;
         let Some(gate) = project.or_warn(gate::report(project, &result.gate)) else { return false };
@@ -313,8 +314,8 @@ impl Worker<'_> {
         gate.verdict == Verdict::Fail || (gate.is_released() && !waits_for_reader)
     }
 
-    /// Syncs the journal with the remote. Claims have already shared the tasks' steps, but not
-    /// their runs and gates.
+    /// Syncs the journal with the remote, if the task queue is shared there. The tasks' steps have
+    /// already been pushed with their claims, but the records of their runs and gates have not.
     fn share(&self) {
         if self.claims.store.remote.is_some() && self.claims.require_push_consent().is_ok() {
             let agrees = |_: &Outgoing| true;

@@ -67,7 +67,7 @@ pub struct RepoReport {
     /// Everything in the repository that needs a person, the most pressing first.
     pub waiting: Vec<waiting::Item>,
     pub changes: Changes,
-    /// The open findings in order of rank, including the findings that the filter drops.
+    /// The open findings in order of rank, including those that the watcher hides by default.
     pub open: Vec<Finding>,
     /// A warning for each sign that nothing is getting done: no tick has run, no open finding was
     /// acted on, or queued tasks have no worker.

@@ -21,7 +21,8 @@ const SEVERE_FALL: f64 = 0.3;
 /// How many failed runs a finding names as examples.
 const EXAMPLES: usize = 5;
 
-/// An observation, with the start time of the newest run that it is based on.
+/// A problem that the scanner of agents has seen, with the start time of the newest run that shows
+/// it.
 type Dated = (Observation, Option<Timestamp>);
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {

@@ -10,7 +10,8 @@ use crate::base::stats;
 use crate::base::text;
 use crate::store::config::ScanThresholds;
 
-/// The numbers of newest outcomes that are each compared with the outcomes before them.
+/// The window sizes with which a fall in an agent's success rate is looked for. For each size, that
+/// many of the newest runs are compared with the runs before them.
 const WINDOWS: [usize; 4] = [10, 20, 40, 80];
 const MIN_BEFORE: usize = 20;
 const MAX_BEFORE: usize = 200;
@@ -24,7 +25,8 @@ pub const MIN_OUTCOMES: usize = WINDOWS[0] + MIN_BEFORE;
 pub struct Decline {
     pub recent: Score,
     pub before: Score,
-    /// The probability of seeing so great a fall in any window if the true rate had not changed.
+    /// The probability that chance alone would cause so great a fall of the success rate in any of
+    /// the tested windows of recent runs.
     pub chance: f64,
 }
 

@@ -13,8 +13,8 @@ use crate::knowledge::wiki;
 use crate::quality::check;
 use crate::store::config::{self, Module};
 
-/// The rules of `penta check` whose faults make a file break other rules too. A file that breaks
-/// one of these is reported only for that rule, for secrets and for invisible characters.
+/// The rules of `penta check` whose violation, such as a conflict marker, makes a file break other
+/// rules too. For such a file the watcher reports only that rule, secrets and invisible characters.
 const ROOT_CAUSES: [&str; 2] = ["conflict-marker", "front-matter"];
 const INVISIBLE: &str = "invisible-character";
 
@@ -30,7 +30,8 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     Ok(())
 }
 
-/// Runs `penta check` on a snapshot, and keeps the diagnostics that this scanner should report.
+/// Runs `penta check` on a snapshot of the repository's files, and keeps the diagnostics that the
+/// watcher's `files` scanner should report.
 fn find(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
     let config = &scan.project.config;
     let stale = super::memory::stale(scan, files)?;
@@ -57,7 +58,8 @@ fn find(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
     Ok(findings.into_iter().filter(is_reported).collect())
 }
 
-/// Returns the module that a file belongs to, if any.
+/// Returns the optional feature of penta, such as memory or the wiki, that a file belongs to, if
+/// any.
 fn module_of(path: &str, wiki_folder: &str) -> Option<Module> {
     match path {
         _ if path.starts_with(wiki_folder) => Some(Module::Wiki),
@@ -83,8 +85,10 @@ fn summary(diagnostic: &Diagnostic) -> String {
     }
 }
 
-/// Offers the `fix-files` task, unless only a person should make the fix. A secret must not reach
-/// a model, hidden text may instruct the agent, and the settings decide what agents may do.
+/// Returns the task template `fix-files`, with which an agent can fix a diagnostic, or `None` if
+/// only a person should fix it. That is so for a secret, which must not reach a model, for
+/// invisible text, which may instruct the agent, and for the settings file, which decides what
+/// agents may do.
 fn template(diagnostic: &Diagnostic) -> Option<&'static str> {
     let needs_a_person =
         [check::SECRET, INVISIBLE].contains(&diagnostic.rule) || diagnostic.path() == config::PATH;

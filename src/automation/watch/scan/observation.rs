@@ -58,7 +58,8 @@ impl Observation {
             .detail(in_full(error))
     }
 
-    /// Reports that a feature is switched on but has nothing to look at.
+    /// Makes the finding that a scanner is switched on but has nothing to scan, as when the
+    /// repository has no wiki.
     pub fn no_source(what: &str, title: &str) -> Self {
         Self::new(NO_SOURCE, what, Severity::Low, title)
     }

@@ -22,9 +22,9 @@ const MAX_SYMLINKS: usize = 16;
 pub struct Snapshot<'r> {
     repo: &'r Repo,
     base: Base,
-    /// The index entries that are laid over the files of `base`. For a snapshot of the index, these
-    /// are the staged files that were read, and `None` marks a removed file. For the work tree,
-    /// they are the files that a sparse checkout omits.
+    /// The entries of git's index that take precedence over a snapshot's other files. For a
+    /// snapshot of the index, these are the staged files that were read, and `None` marks a removed
+    /// file. For the work tree, they are the files that a sparse checkout omits.
     listed: BTreeMap<String, Option<Entry>>,
 }
 
@@ -186,8 +186,8 @@ impl<'r> Snapshot<'r> {
         Ok(self.list(&real)?.iter().map(|path| path.replacen(&real, folder, 1)).collect())
     }
 
-    /// Lists the work tree's files below `folder`, unsorted, each with a stamp that shows whether
-    /// it has changed. The paths are those that [`Self::list_through`] gives.
+    /// Lists the work tree's files below `folder`, unsorted, each with a hash of its metadata that
+    /// shows whether it has changed. The paths are those that [`Self::list_through`] gives.
     pub fn stamps(&self, folder: &str) -> Result<Vec<(String, Stamp)>> {
         let real = self.resolve(folder)?;
         let mut found = Vec::new();

@@ -20,7 +20,8 @@ pub struct Backup {
     /// The backed-up paths in sorted order, each with the path of its copy. There is no copy if no
     /// file or symlink existed at the path.
     files: Vec<(PathBuf, Option<PathBuf>)>,
-    /// The folders that did not exist at the time of the backup, and that git may create.
+    /// The folders that did not exist when the work tree was backed up before a fast-forward, and
+    /// that git may create.
     new_folders: BTreeSet<PathBuf>,
     index: PathBuf,
     index_copy: Option<PathBuf>,
@@ -56,8 +57,9 @@ impl Backup {
         Ok(Self { store, files, new_folders, index, index_copy })
     }
 
-    /// Restores the files that have changed since the backup, and the index if `with_index` is set.
-    /// If that fails, the copies are kept and the error says where they are.
+    /// Undoes a failed fast-forward by restoring the files that have changed since their backup,
+    /// and the index if `with_index` is set. If that fails, the copies are kept and the error says
+    /// where they are.
     pub fn restore(self, with_index: bool) -> Result<()> {
         let index = if with_index { self.restore_index() } else { Ok(()) };
         self.restore_files().and(index).map_err(|cause| {

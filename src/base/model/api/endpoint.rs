@@ -24,7 +24,7 @@ pub enum LimitField {
 #[derive(Debug, Clone)]
 pub struct Endpoint {
     pub protocol: Protocol,
-    /// The full URL that requests are posted to, including the protocol's path.
+    /// The full URL to which requests for a model are posted, including the API's own path.
     pub url: Uri,
     pub model: String,
     /// The name of the environment variable that holds the API key, or `None` if no key is sent.
@@ -33,7 +33,8 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// Builds an endpoint from a base URL, which may already end in the protocol's path.
+    /// Describes a model server from its base URL, which may or may not already end in the path of
+    /// the API.
     pub fn new(
         protocol: Protocol,
         base: &str,

@@ -15,7 +15,8 @@ use crate::base::http;
 
 const MAX_RESPONSE: u64 = 8 << 20;
 
-/// The headers and the JSON body of a request, which differ between protocols.
+/// The headers and the JSON body of a request to a model server, which differ between OpenAI's and
+/// Anthropic's APIs.
 struct HttpRequest {
     headers: Vec<(&'static str, String)>,
     body: Value,
@@ -96,8 +97,8 @@ fn status_fault(
     fault.retry(http::requested_pause(headers).map_or(Retry::Soon, Retry::After))
 }
 
-/// Tells whether a request is worth sending again. As in OpenAI's and Anthropic's own clients, the
-/// server's `x-should-retry` outranks its status.
+/// Tells whether a failed request to a model server is worth sending again. As in OpenAI's and
+/// Anthropic's own clients, the `x-should-retry` header takes precedence over the HTTP status.
 fn is_temporary(status: StatusCode, headers: &HeaderMap) -> bool {
     match headers.get("x-should-retry").and_then(|value| value.to_str().ok()) {
         Some("true") => true,

@@ -21,8 +21,8 @@ pub fn http_request(endpoint: &Endpoint, request: &Request, key: Option<String>)
     }
 }
 
-/// Builds the header that carries a key. An Azure deployment takes only an Entra ID token, which is
-/// a JWT, as a bearer token.
+/// Builds the HTTP header that carries the API key to an OpenAI-compatible server. Azure accepts
+/// only an Entra ID token (a JWT) as a bearer token, so other keys go to it in a header of its own.
 fn key_header(endpoint: &Endpoint, key: String) -> (&'static str, String) {
     let is_jwt = key.starts_with("eyJ") && key.contains('.');
     if endpoint.is_azure_deployment() && !is_jwt {

@@ -108,8 +108,8 @@ fn normalized(name: &str) -> String {
     name.to_lowercase().replace(['-', '.', ':'], "_")
 }
 
-/// Returns whether a Python script tests something other than the `module` that it imports. That is
-/// so if the script reads the agent's answer from stdin, or never uses the imported names.
+/// Returns whether a Python check script tests something other than the `module` that it imports.
+/// That is so if the script reads the agent's answer from stdin, or never uses the imported names.
 fn is_incidental(source: &str, module: &str) -> bool {
     let words = |text: &str| -> Vec<String> {
         let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_');

@@ -21,7 +21,7 @@ enum Meaning {
     /// since `cat` prints the same message for a missing file.
     RefusedProgram,
     MissingFile,
-    /// A file with a fixed name, such as `Cargo.toml`, is missing.
+    /// The error message says that a file with a fixed name, such as `Cargo.toml`, is missing.
     Missing(&'static str),
     /// A file that a shell script sources is missing. The script is checked for a `source` command,
     /// since bash prints the same message for a failed redirection.
@@ -34,7 +34,7 @@ enum Meaning {
     /// A variable that a script requires with `${NAME:?...}` is not set. The script chooses the
     /// wording of this message.
     RequiredVariable,
-    /// penta refused to do something that needs a person.
+    /// The error message says that penta refused an action which only a person may take.
     Refusal,
     Crash,
     /// The command's own script raised an error. This counts as a failure to start only if the

@@ -26,33 +26,36 @@ use crate::base::{Error, Result, text};
 #[derive(Debug, Clone)]
 pub struct StartFault {
     cause: Cause,
-    /// The script in which the fault occurred, if the error message names one.
+    /// The script in which a command failed to start, if the error message names one.
     script: Option<String>,
-    /// The line of the command's output that shows the fault.
+    /// The line of a command's output that shows why the command could not start.
     message: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Cause {
-    /// A program is not on the PATH.
+    /// The command could not start because a program is not on the PATH.
     Program { name: String, is_in_command: bool },
-    /// A file or folder is missing, or cannot be executed.
+    /// The command could not start because a file or folder is missing, or cannot be executed.
     File(String),
-    /// A tool or a dependency cannot be imported.
+    /// The command could not start because a tool or a dependency cannot be imported.
     Module(String),
     /// The project's own code imports a module that is missing and is not a known dependency.
     Import {
         name: String,
-        /// The path of the module's file, if the work tree has it outside the module path.
+        /// The path of the module that could not be imported, if the work tree has its file outside
+        /// the module search path.
         found_at: Option<String>,
-        /// Whether the script that imports the module tests something other than that module.
+        /// Whether the check script that failed to import a module is a test of something other
+        /// than that module.
         is_incidental: bool,
     },
     /// An environment variable that a script requires is not set.
     Variable(String),
     /// The command called penta for an action that only a person may take, and penta refused.
     Refused,
-    /// An npm script, a make target or a similar task is not defined.
+    /// The command could not start because an npm script, a make target or a similar task is not
+    /// defined.
     Target(String),
     /// The command's own script has a mistake, such as a name that is not defined.
     Crash { undefined: Option<String> },
@@ -61,8 +64,8 @@ enum Cause {
 }
 
 impl StartFault {
-    /// Finds out why a job could not start. Returns `None` if the job ran, whether it passed or
-    /// failed.
+    /// Finds out why a command could not start. Returns `None` if the command ran, whether it
+    /// passed or failed.
     pub fn of(job: &Job<'_>, finished: &Finished) -> Option<Self> {
         match finished.code? {
             0 => zero_exit::find(job, finished),
@@ -74,13 +77,13 @@ impl StartFault {
         }
     }
 
-    /// Finds out from its output alone why a job could not start. Use it for a command whose exit
-    /// code does not say whether it passed.
+    /// Finds out from its output alone why a command could not start. Use it for a command whose
+    /// exit code does not say whether it passed.
     pub fn in_output(job: &Job<'_>, finished: &Finished) -> Option<Self> {
         messages::find(job, finished)
     }
 
-    /// Finds out why a job could not start from any result of [`Job::run`], including an error.
+    /// Finds out why a command could not start from any result of [`Job::run`], including an error.
     pub fn of_run(job: &Job<'_>, ended: &Result<Finished>) -> Option<Self> {
         match ended {
             Ok(finished) => Self::of(job, finished),
@@ -97,8 +100,8 @@ impl StartFault {
         Self { cause, script: None, message: message.into() }
     }
 
-    /// Builds the error that users see for this fault. `role` names the command, such as "the
-    /// check".
+    /// Builds the error that tells a user why a command could not start. `role` names the command,
+    /// such as "the check".
     pub fn error(&self, role: &str) -> Error {
         let hint = match self.cause {
             Cause::Program { .. } | Cause::Unknown => "check that it is installed and on the PATH",

@@ -26,7 +26,8 @@ pub(super) fn find(job: &Job<'_>, finished: &Finished) -> Option<StartFault> {
     messages::find(job, finished).into_iter().chain(earlier).find(|it| was_needed(job, it))
 }
 
-/// Returns whether a command's result depends on the program or file that did not start.
+/// Returns whether the result of a command that exited with 0 depends on a program or file that its
+/// output reports as missing.
 fn was_needed(job: &Job<'_>, fault: &StartFault) -> bool {
     let line = job.command.to_string();
     let has_fallback = line.contains("||") || line.split_whitespace().any(|it| it == "if");

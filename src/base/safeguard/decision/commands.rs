@@ -23,7 +23,8 @@ const MAX_LAUNCHER_WORDS: usize = 16;
 /// A command that makes a decision which only a person may make.
 pub struct Found {
     pub decision: Decision,
-    /// The command without its wrappers, as a person would type it.
+    /// The command that only a person may run, as a person would type it, without wrappers such as
+    /// `sudo` or `timeout`.
     pub command: String,
 }
 
@@ -55,9 +56,9 @@ fn known_output(command: &Command) -> Option<String> {
     }
 }
 
-/// Searches one command for a decision reserved for a person, trying each word that may be its
-/// program. The word after a wrapper's option may be that option's value, so the search goes on
-/// past it.
+/// Searches the words of one shell command for an action that only a person may take, such as
+/// `penta review accept`. It looks past wrappers such as `sudo`, and past any word that may be the
+/// value of a wrapper's option.
 fn in_words(words: &[String], input: Option<&str>, depth: usize) -> Option<Found> {
     let mut is_wrapped = false;
     for (at, word) in words.iter().enumerate() {
@@ -161,15 +162,16 @@ fn in_call(
     }
 }
 
-/// Finds the decision reserved for a person, if any, that penta makes with these arguments.
-/// `is_penta` is given that decision, and says whether the program should be taken for penta.
+/// Finds the action that only a person may take, if any, that penta would take with these
+/// arguments. `is_penta` is called with that action, and says whether the program that gets the
+/// arguments should be assumed to be penta.
 fn in_penta(arguments: &[String], is_penta: impl Fn(Decision) -> bool) -> Option<Found> {
     let decision = Decision::of_penta(arguments)?;
     is_penta(decision).then(|| Found::new(decision, "penta", arguments))
 }
 
-/// Tells whether the arguments that make a decision, such as `review accept`, are unusual enough to
-/// show that an unnamed program is penta.
+/// Tells whether the arguments of a command that only a person may run, such as `review accept`,
+/// are unusual enough to show that a program of unknown name is penta.
 fn is_unique_to_penta(decision: Decision) -> bool {
     matches!(decision, Decision::AcceptReview | Decision::ApproveGate)
 }

@@ -6,9 +6,9 @@ use super::arguments::Arguments;
 /// A decision that only a person may make, and that an agent is therefore stopped from making.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Decision {
-    /// The command lands a review branch.
+    /// The command merges a review branch, and so adopts the change that the branch proposes.
     AcceptReview,
-    /// The command approves work that a gate holds.
+    /// The command approves an agent's work that a gate is holding back.
     ApproveGate,
     /// The command is `penta trust`, which approves the commands and addresses that the
     /// repository's settings name.
@@ -17,16 +17,18 @@ pub enum Decision {
     /// from the settings that nobody has approved in this clone.
     SkipTrust,
     /// The command names a program with `--check`, `--evaluator` or `--kernel`, which penta then
-    /// runs without asking for trust.
+    /// runs without a person's approval through `penta trust`.
     TrustTypedCommand,
-    /// The command has `--yes`, which lets the journal go to a remote from then on.
+    /// The command has `--yes`, which agrees that the journal may be pushed to a remote from then
+    /// on.
     AgreeToPush,
     /// The command is `penta sync --auto`, after which this clone pushes without being asked to.
     AllowAutomaticSync,
 }
 
 impl Decision {
-    /// Returns the decision that penta makes when it is run with these arguments, if it makes one.
+    /// Returns the decision reserved for a person, such as merging a review branch, that penta
+    /// makes when it is run with these arguments, if any.
     pub fn of_penta(arguments: &[String]) -> Option<Self> {
         let arguments = Arguments::read(arguments, &["-C", "--user", "--answer"]);
         if arguments.has(&["-h", "--help", "-V", "--version"]) {
@@ -53,7 +55,8 @@ impl Decision {
         }
     }
 
-    /// Describes the decision in words that complete the sentence "Only a person may ...".
+    /// Describes a decision reserved for a person, in words that complete the sentence "Only a
+    /// person may ...".
     pub fn action(self) -> &'static str {
         match self {
             Self::AcceptReview => "land a review branch",
@@ -69,8 +72,9 @@ impl Decision {
     }
 }
 
-/// Tells whether a penta subcommand runs and contacts nothing that needs trust, so that `--trust`
-/// makes no difference to it. A subcommand that is not listed is taken to need trust.
+/// Tells whether a penta subcommand uses no command or address that `penta trust` has to approve,
+/// so that `--trust` makes no difference to it. A subcommand that is not listed is assumed to need
+/// approval.
 fn uses_no_trust(command: &[&str]) -> bool {
     matches!(
         command,

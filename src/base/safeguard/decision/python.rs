@@ -40,8 +40,9 @@ pub fn commands(code: &str) -> Vec<Command> {
     }
 }
 
-/// Tells whether Python code has a notebook's sign for the shell, or names one of the [`RUNNERS`].
-/// A hook checks every cell, and this test spares most of them the cost of compiling a pattern.
+/// Tells whether Python code may run a shell command, because it has a notebook's shell escape or
+/// names one of the functions in [`RUNNERS`]. A hook checks every notebook cell, and this quick
+/// test saves compiling a pattern for most of them.
 fn may_run_a_command(code: &str) -> bool {
     let mut names = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     code.contains(['!', '%']) || names.any(is_runner)
@@ -76,8 +77,8 @@ fn run_by(tokens: &[Token<'_>]) -> Vec<Command> {
     commands
 }
 
-/// Lists the strings of a Python expression, up to the sign `end`. A list item that holds no known
-/// string becomes [`UNKNOWN`].
+/// Lists the strings in a Python expression, up to the punctuation mark `end`. A list item whose
+/// value is not a known string becomes the placeholder [`UNKNOWN`].
 fn words(tokens: &[Token<'_>], variables: &Variables<'_>, end: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut open = Vec::new();

@@ -29,9 +29,10 @@ const VIEWERS: &str = "cat head tail less more nl ls tree find fd grep egrep rg 
 const VIEWING_SUBCOMMANDS: &str = "status log diff show list ls get describe view info help";
 /// The programs whose first argument is never a subcommand, however much it looks like one.
 const FILE_COMMANDS: &str = "rm cp mv ln mkdir rmdir touch chmod chown tee tar unzip sleep kill";
-/// The programs whose name says nothing about a call without the script that they run.
+/// The interpreters, such as `bash`, whose name says nothing about what a command does unless the
+/// script is named too.
 const INTERPRETERS: &str = "sh bash zsh source python python3 node ruby perl php pwsh";
-/// The options with which a command does not do its real work.
+/// The options, such as `--dry-run`, with which a command does not do its real work.
 const DRY_RUNS: &str = "--dry-run --dryrun --simulate --noop --what-if --collect-only --help";
 
 /// The form in which a tool call gives its arguments.
@@ -41,11 +42,12 @@ pub enum Style {
     Shell,
     /// The call's argument is one text that opens with a verb, as in SQL.
     Statement,
-    /// The call has named arguments.
+    /// The tool call has named arguments, and is not a shell line or a statement such as SQL.
     Structured,
 }
 
-/// What a tool call does to the things that it works on.
+/// The kind of effect that a tool call has on its files or other targets, such as only reading
+/// them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Reads,
@@ -72,9 +74,10 @@ pub struct Action {
     pub effect: Effect,
     /// Whether an earlier command on the same shell line writes a file.
     pub after_edit: bool,
-    /// The folder that a shell call names for its main command, with `cd` or in an argument.
+    /// The folder in which a shell tool call runs its main command, if the call names one with `cd`
+    /// or in an argument.
     pub folder: Option<String>,
-    /// The words of the main command that were written with quotes or backslashes.
+    /// The words of a shell line's main command that were written with quotes or backslashes.
     pub quoted: Vec<String>,
     /// Whether the call asks a person for approval to run outside the host's sandbox.
     pub asks_approval: bool,
@@ -86,16 +89,17 @@ pub struct Action {
 }
 
 impl Action {
-    /// Works out the action of a tool call. A text argument counts as a statement when its first
-    /// word is in capitals, or when `opens_with_verb` says that this tool's texts open with verbs.
+    /// Reduces a tool call to its command, options and operands. A text argument is read as a
+    /// statement, as in SQL, when its first word is in capitals, or when `opens_with_verb` says
+    /// that this tool's texts start with a verb.
     pub fn of(call: &Call<'_>, opens_with_verb: bool) -> Self {
         let line = shell_line(call.tool, call.input);
         Self::of_text(call, line.as_deref(), opens_with_verb)
             .unwrap_or_else(|| Self::of_arguments(call.tool, call.input, call.input_hash))
     }
 
-    /// Works out the action of a call that runs a shell `line` or a statement. Returns `None` for any
-    /// other call.
+    /// Reduces a tool call that runs a shell `line`, or a statement such as SQL, to its command,
+    /// options and operands. Returns `None` for any other call.
     pub fn of_text(call: &Call<'_>, line: Option<&str>, opens_with_verb: bool) -> Option<Self> {
         let text = line.or_else(|| main_text(call.input))?;
         let is_shell = line.is_some();
@@ -116,8 +120,8 @@ impl Action {
         Some(action)
     }
 
-    /// Works out the action of a call that has named arguments. `input_hash` is the hash of the whole
-    /// input, if `input` has been shortened.
+    /// Reduces a tool call with named arguments to a form that can be compared with other calls.
+    /// `input_hash` is the hash of the whole input, if `input` has been shortened.
     pub fn of_arguments(tool: &str, input: &Value, input_hash: Option<&str>) -> Self {
         let mut action = Self::new(tool, Style::Structured, tool, &input.to_string());
         for (name, value) in input::arguments(input) {
@@ -131,8 +135,8 @@ impl Action {
         action
     }
 
-    /// Tells whether the call only thinks or plans, or is a shell loop or condition, which names no
-    /// command.
+    /// Tells whether a tool call has no command to compare with others, because it only thinks or
+    /// plans, or is a shell loop or condition.
     pub fn is_idle(&self) -> bool {
         has(PLANNING_TOOLS, &self.tool.to_lowercase())
             || (self.style == Style::Shell && has("if for while {", &self.head))
@@ -159,7 +163,8 @@ impl Action {
         self.attempt() == failed.attempt()
     }
 
-    /// Returns a key that is equal for a call and its retries.
+    /// Returns a key for grouping tool calls, which is equal for a call and for the agent's retries
+    /// of it.
     pub fn attempt(&self) -> impl Hash + Eq {
         (&self.tool, &self.head, self.effect == Effect::EditsFiles)
     }
@@ -199,8 +204,9 @@ impl Action {
             }
     }
 
-    /// Tells whether this tool may read the same thing as `reader` although its name has no reading
-    /// verb, as `cached_price` does for `fetch_price`.
+    /// Tells whether this call's tool may read the same data as the tool of the call `reader`,
+    /// although its name has no verb such as `get` or `read`. For example, `cached_price` may read
+    /// what `fetch_price` does.
     fn may_read_like(&self, reader: &Self) -> bool {
         let name = ToolName::of(&self.tool);
         (self.style, self.effect, reader.effect)
@@ -255,8 +261,8 @@ impl Action {
         }
     }
 
-    /// Works out the action of a shell line, which is its last command that does more than read, or
-    /// else its first command.
+    /// Reduces a shell line to its main command, with that command's options and operands. The main
+    /// command is the last one that does more than read, or else the first.
     pub fn shell(tool: &str, line: &str) -> Self {
         let commands = shell::split(line);
         // `heads` has the first command of each pipeline, and each action has its index in `heads`.
@@ -290,8 +296,8 @@ impl Action {
         Self { after_edit, preceding_commands: lead, folder, ..action }
     }
 
-    /// Works out the action of one shell command. Returns `None` for a command that only prepares,
-    /// such as `cd`.
+    /// Reduces one shell command to its name, options and operands. Returns `None` for a command
+    /// that only prepares for another, such as `cd`.
     fn command(tool: &str, command: &shell::Command) -> Option<Self> {
         let (prefix, words) = wrappers::split_prefix(&command.words);
         let (program, mut rest) = match words {

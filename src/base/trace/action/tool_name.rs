@@ -15,7 +15,7 @@ pub const SHELL_TOOLS: &str = "bash sh zsh shell terminal powershell";
 /// A tool's name, such as `read_file` or `WebFetch`, in lower case and split into words.
 pub struct ToolName {
     whole: String,
-    /// The name with a space before each capital and in place of its punctuation.
+    /// A tool's name with a space before each capital and in place of its punctuation.
     spaced: String,
 }
 
@@ -29,7 +29,7 @@ impl ToolName {
         Self { whole: tool.to_lowercase(), spaced }
     }
 
-    /// Tells whether the name, or one of its words, is in a list.
+    /// Tells whether a tool's name, or one of the words in that name, is in a list.
     pub fn has_word(&self, list: &str) -> bool {
         has(list, &self.whole) || self.spaced.split_ascii_whitespace().any(|word| has(list, word))
     }
@@ -38,7 +38,7 @@ impl ToolName {
         self.spaced.rsplit(' ').next().unwrap_or_default()
     }
 
-    /// Works out what a tool that takes named arguments does.
+    /// Works out from a tool's name what kind of effect the tool has, such as only reading.
     pub fn effect(&self) -> Effect {
         let changes_a_file = self.has_word(CHANGING_TOOLS) && self.has_word("file files code");
         if changes_a_file || self.has_word(EDITING_TOOLS) {

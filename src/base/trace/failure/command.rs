@@ -8,30 +8,33 @@ use crate::base::trace::{action, wrappers};
 /// How many shells within shells are read, as in `ssh host "bash -c 'make'"`.
 const MAX_DEPTH: usize = 3;
 
-/// The facts about a shell line that decide how its output is to be read.
+/// The facts about a shell command line that decide whether errors in its output are real failures,
+/// such as whether it runs tests or only shows files.
 #[derive(Default)]
 pub struct ShellLine {
-    /// The kind of each build, test, lint, format or install command on the line.
+    /// The kind of each build, test, lint, format or install command on a shell line.
     pub checks: Vec<CheckKind>,
-    /// How many of the line's commands do more than prepare, print or show something.
+    /// How many of a shell line's commands do real work, unlike `cd`, `echo` or `cat`.
     pub programs_at_work: usize,
-    /// Whether the line shows files, a diff or search results.
+    /// Whether the shell line shows files, a diff or search results, which may quote errors that
+    /// did not happen.
     pub shows_files: bool,
-    /// Whether the line shows a log or other stored output that it did not write itself.
+    /// Whether the shell line shows a log or other stored output that it did not write itself.
     pub shows_log: bool,
-    /// Whether a program's output goes through a search, such as `grep`.
+    /// Whether the shell line passes a program's output through a search, such as `grep`.
     pub is_searched: bool,
-    /// Whether a program's output goes through `head`, which drops its summary.
+    /// Whether the shell line passes a program's output through `head`, which drops the summary at
+    /// its end.
     pub loses_end: bool,
-    /// Whether the line runs a script that is written on it, as with `python -c`.
+    /// Whether the shell line runs a script that is given inline, as with `python -c`.
     pub has_inline_script: bool,
-    /// Whether the line prints the exit code of a program that is no check, as an agent does to try
-    /// out how that program handles an error.
+    /// Whether the shell line prints the exit code of a program other than a test, a build or a
+    /// similar check. An agent does so to try out how that program handles an error.
     pub tries_a_program: bool,
     programs: Vec<String>,
     words: Vec<String>,
     echoed: Vec<String>,
-    /// The files that the line writes output into.
+    /// The files that the shell line writes output into.
     output_files: Vec<String>,
 }
 
@@ -42,19 +45,21 @@ impl ShellLine {
         found
     }
 
-    /// Tells whether the line calls a program of this name.
+    /// Tells whether the shell line calls a program of this name.
     pub fn has_program(&self, name: &str) -> bool {
         self.programs.iter().any(|program| program == name)
     }
 
-    /// Tells whether the line has this word, which a shell may have written with `~` expanded.
+    /// Tells whether `wanted`, a word from an error message, is on the shell line. A path that
+    /// starts with `~/` also matches its expanded form.
     pub fn has_word(&self, wanted: &str) -> bool {
         let is_in_home =
             |word: &str| word.strip_prefix("~/").is_some_and(|it| wanted.ends_with(it));
         self.words.iter().any(|word| word == wanted || is_in_home(word))
     }
 
-    /// Tells whether a line of output is the text of one of this line's `echo` commands.
+    /// Tells whether a line of output is only the text that one of the shell line's `echo` commands
+    /// prints.
     pub fn echoes(&self, output_line: &str) -> bool {
         self.echoed.iter().any(|text| text == output_line)
     }
@@ -116,8 +121,8 @@ impl ShellLine {
         }
     }
 
-    /// Adds a command such as `tail` or `grep`, which either filters a program's output or shows
-    /// files.
+    /// Records what a command such as `tail` or `grep` does on a shell line: it either filters
+    /// another program's output or shows files.
     fn add_viewer(&mut self, command: &Command, name: &str, arguments: &[String], is_filter: bool) {
         let is_own_output = |word| self.programs_at_work > 0 && self.output_files.contains(word);
         let edits = name == "sed" && arguments.iter().any(|word| word.starts_with("-i"));

@@ -7,18 +7,21 @@ use super::patterns::{self, LINES, LINES_BY_TEXT};
 use crate::base::per_thread::PerThread;
 use crate::base::text;
 
-/// How many bytes of a line are read.
+/// How many bytes of one line of a program's output are examined to tell what it reports.
 const MAX_LINE: usize = 400;
-/// How many labels are taken off a line, as when one task runner starts another.
+/// The most prefixes, such as `[lint] `, that are stripped from one line of output. A line has
+/// several when one task runner starts another.
 const MAX_LABELS: usize = 3;
-/// The most bytes that a thread keeps of the automaton for [`LINES`], which is built as lines need
-/// it. With the default of 2 MiB, varied output would have it built again and again.
+/// The most bytes that each thread caches of the lazily built automaton for [`LINES`], the patterns
+/// that classify lines of output. With the default of 2 MiB, varied output would have it built
+/// again and again.
 const MAX_AUTOMATON: usize = 8 << 20;
 
 static LABEL: PerThread<Regex> = PerThread::new(|| ascii_pattern(patterns::LABEL));
 
-/// Returns the kind of a line, and the line without the labels that a task runner put before it.
-/// A line of no known kind keeps its labels, since they may be part of its message.
+/// Classifies a line of output, for example as a failed test, and returns it without the prefixes
+/// such as `[lint] ` that a task runner added. A line of no known kind keeps its prefixes, since
+/// they may be part of its message.
 pub fn read(line: &str) -> (LineKind, &str) {
     let mut rest = line.trim_end();
     for _ in 0..=MAX_LABELS {
@@ -36,7 +39,8 @@ pub fn read(line: &str) -> (LineKind, &str) {
     (LineKind::Other, line.trim())
 }
 
-/// Returns a line without the label that a task runner seems to have put before it.
+/// Returns a line of output without the prefix, such as `[lint] `, that a task runner seems to have
+/// added.
 pub fn without_label(line: &str) -> &str {
     let label = LABEL.find(text::head(line, MAX_LINE).as_bytes());
     let label = label.filter(|label| label.as_bytes().ends_with(b" "));

@@ -25,28 +25,33 @@ use patterns::LineKind;
 pub use programs::CheckKind;
 pub use quotation::is_quotation;
 
-/// How many unanswered calls are remembered while a run's steps are marked.
+/// How many tool calls without a result are remembered while a run's results are searched for
+/// failures that the host did not report.
 const MAX_WAITING: usize = 256;
-/// The most lines in an output that is taken to be one message.
+/// The most lines that a command's output may have to be treated as a single message.
 const SHORT_OUTPUT: usize = 5;
-/// How near to the end of an output an error must be to have stopped the program.
+/// How many lines from the end of a program's output an error may be, and still be taken as what
+/// stopped the program.
 const LAST_LINES: usize = 15;
 
-/// Tells which kind of check a shell line runs, if it runs one. Of several, the greatest counts.
+/// Tells which kind of check a shell line runs, such as a build or tests, if it runs one. Of
+/// several, it returns the one that is the strongest evidence of working code.
 pub fn check_kind(command: &str) -> Option<CheckKind> {
     ShellLine::read(command).checks.into_iter().max()
 }
 
-/// Marks the hidden failures among a run's steps, which it is given one at a time and in order.
+/// Marks the tool results whose output shows a failure although the host reported no error. It is
+/// given a run's steps one at a time and in order.
 #[derive(Default)]
 pub struct Marker {
-    /// The id of each unanswered call, with its shell line if it has one.
+    /// The id of each tool call whose result has not been seen yet, with its shell line if it has
+    /// one.
     waiting: VecDeque<(String, Option<String>)>,
 }
 
 impl Marker {
-    /// Sets `failed` on a result whose output shows a failure. A result that its source has
-    /// already marked stays marked.
+    /// Sets `failed` on a tool result whose output shows a failure. A result that already has
+    /// `failed` set keeps it.
     pub fn mark(&mut self, step: &mut Step) {
         match step {
             Step::ToolCall { id, tool, input, input_hash, .. } => {
@@ -99,8 +104,9 @@ fn shows_failure(command: &str, output: &str) -> bool {
         || (!expects_errors && echoes_failing_status(command, &shell, &output))
 }
 
-/// Tells whether the shell or a program refused one of the line's own commands. The message has to
-/// name a part of the line, so this holds even for a line that only shows files.
+/// Tells whether the output shows that one of a shell line's commands could not start, for example
+/// because of a missing program or an invalid option. The message has to name a part of the shell
+/// line, so this test is safe even for a line that only shows files.
 fn could_not_start(command: &str, shell: &ShellLine, lines: &[&str]) -> bool {
     static SHELL_ERROR: PerThread<Regex> =
         PerThread::new(|| text::pattern(patterns::SHELL_ERROR_WITH_SUBJECT));

@@ -4,7 +4,7 @@
 /// What a line of a program's output reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LineKind {
-    /// One test started, passed or was skipped.
+    /// The line of output says that one test started, passed or was skipped.
     PassedTest,
     /// The line may have alarming words but reports no failure: a warning, quoted source code, a
     /// stack frame or an echoed command.
@@ -19,13 +19,13 @@ pub enum LineKind {
     FailedTest,
     /// A test runner says that an error outside any test follows.
     TestCrash,
-    /// A test's assertion did not hold.
+    /// The line of output says that a test's assertion did not hold.
     Assertion,
-    /// The line opens with a cross, which many tools put before a failure.
+    /// The line of output opens with a cross mark, which many tools put before a failure.
     Cross,
     /// A known tool names one error, in a form that ordinary logging does not have.
     Diagnostic,
-    /// A tool says that its work succeeded.
+    /// The line of output is a tool's report that its work succeeded.
     Success,
     /// The line names an exception, which a program may also have caught and logged.
     Exception,
@@ -34,8 +34,9 @@ pub enum LineKind {
     Other,
 }
 
-/// The patterns of each kind of line, matched at the line's start after its indentation. A line
-/// has the first kind that matches. Classes such as `\w` are ASCII.
+/// The patterns that classify a line of a program's output, for example as a failed test or a
+/// warning. They match after the line's indentation, and the first kind that matches counts.
+/// Classes such as `\w` are ASCII.
 pub const LINES: [(LineKind, &[&str]); 14] = [
     (LineKind::PassedTest, PASSED_TEST),
     (LineKind::Summary, FAILING_WARNING),
@@ -53,9 +54,10 @@ pub const LINES: [(LineKind, &[&str]); 14] = [
     (LineKind::Error, ERROR),
 ];
 
-/// The patterns for lines that can start with anything, each as its kind, a pattern, a literal text
-/// and another pattern. They count as part of [`LINES`], but are tried only on lines that have one
-/// of the texts. In `LINES`, a pattern that starts with `.*` would have every line read to its end.
+/// Further patterns that classify a line of output, by a literal text that may be anywhere in it.
+/// Each entry has the kind of line, the pattern before the text, the text, and the pattern after
+/// it. They are tried only on lines that have one of the texts, because in [`LINES`] a pattern that
+/// starts with `.*` would have every line read to its end.
 pub const LINES_BY_TEXT: [(LineKind, &str, &str, &str); 11] = [
     (LineKind::Closing, ".*", ".....Failed", "$"),
     (LineKind::Closing, ".*", "build worker exited with code: ", "[1-9]"),
@@ -88,7 +90,8 @@ const PASSED_TEST: &[&str] = &[
     r"std(?:out|err) \| ",
 ];
 
-/// The lines that look like warnings, but after which their tool fails.
+/// The patterns for lines of output that look like warnings, but after which the tool that printed
+/// them fails.
 const FAILING_WARNING: &[&str] = &[r"\[warn\] Code style issues|WARNING: DATA RACE"];
 
 const NOISE: &[&str] = &[
@@ -245,7 +248,8 @@ pub const LABEL: &str = concat!(
     r"|#\d+ (?:[\d.]+ )?|[\w.-]+-\d+ +\| |\d\d:\d\d:\d\d |\d+[:-])",
 );
 
-/// A shell's refusal of a word on its line. Either the first or the second group is that word.
+/// The pattern for a shell's error about one word of a command, such as `foo: command not found`.
+/// Either the first or the second group captures that word.
 pub const SHELL_ERROR_WITH_SUBJECT: &str = concat!(
     r"(?:command not found|no matches found|no such file or directory|permission denied|bad pattern): (.+)$",
     r"|: ([^:]+): (?:command not found|not found|No such file or directory|Permission denied)$",
@@ -258,7 +262,8 @@ pub const BAD_USAGE: &str = concat!(
     r"|(?:parse |syntax )?error[: ]|-e expression #|\([0-9]+\) |[0-9]+: \x22|'[^']+' is not a )",
 );
 
-/// The reasons for which the system or a server refuses a request.
+/// The pattern for the reasons that the operating system or a server gives in an error message when
+/// it refuses a request.
 pub const OS_ERROR: &str = concat!(
     r"No such file or directory|Permission denied|Operation not permitted|(?:Is|Not) a directory",
     r"|Read-only file system|No space left|\(HTTP [45]\d\d\)",

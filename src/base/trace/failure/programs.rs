@@ -19,7 +19,8 @@ pub enum CheckKind {
     Test,
 }
 
-/// What one command contributes to the output of its shell line.
+/// What one command contributes to the output of its shell line, such as test results, the content
+/// of files, or nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role<'a> {
     Check(CheckKind),
@@ -29,12 +30,13 @@ pub enum Role<'a> {
     ShowsLog,
     /// The command prints little or nothing of its own, as `cd` and `echo` do.
     Quiet,
-    /// The command runs this shell line, as `bash -c` does.
+    /// The command runs the given text as another shell line, as `bash -c` does.
     Shell(&'a str),
     Other,
 }
 
-/// The programs whose name alone gives their role, with white space between their names.
+/// The programs whose name alone shows what they do, such as running tests or showing files. The
+/// names in each group are separated by white space.
 const PROGRAMS: [(Role<'static>, &str); 7] = [
     (
         Role::Check(CheckKind::Test),
@@ -86,7 +88,8 @@ static TASK_RUNNERS: WordSet = WordSet::new(
 );
 /// The task runners that build the project unless they are told to do something else.
 static BUILD_TOOLS: WordSet = WordSet::new("ant cmake gmake make ninja scons xcodebuild");
-/// The programs that are checks only when they install something.
+/// The package managers whose commands count as a check of the project only when they install
+/// dependencies.
 static INSTALLERS: WordSet =
     WordSet::new("apk apt apt-get brew conda dnf gem mamba micromamba pip pip3 pod yum");
 static INSTALLING: WordSet =
@@ -113,7 +116,8 @@ static OPTIONS_WITH_VALUE: WordSet = WordSet::new(
      --file --filter --group --manifest-path --package --prefix --project --python --with \
      --workspace -destination -project -scheme -workspace",
 );
-/// How many programs that each run the next are looked behind.
+/// The most nested wrappers, such as `timeout` or `uv run`, that are skipped to find the program
+/// that a command really runs.
 const MAX_WRAPPERS: usize = 8;
 
 /// Returns a program's name without its folder, its version or a Windows ending.
@@ -136,7 +140,8 @@ pub fn is_log_file(path: &str) -> bool {
         || path.split('/').any(|part| part == "log" || part == "logs")
 }
 
-/// Works out the role of a command from its program and arguments.
+/// Works out from a command's program and arguments what it does, such as running tests or showing
+/// files.
 pub fn role(words: &[String]) -> Role<'_> {
     let only_describes = |word: &String| is_in("--help --version --dry-run --collect-only", word);
     match role_within(words, MAX_WRAPPERS) {
@@ -202,8 +207,9 @@ fn role_within(words: &[String], wrappers_left: usize) -> Role<'_> {
     }
 }
 
-/// Works out the role of a task runner's call from its operands. `wrapped` gives the role of a
-/// known program among them, as in `uv run pytest`.
+/// Works out what a task runner such as `npm` or `make` does, for example testing or installing,
+/// from its operands. `wrapped` gives the answer for a known program among them, as in `uv run
+/// pytest`.
 fn task_role<'a>(
     program: &str,
     operands: &[&str],
@@ -250,8 +256,8 @@ fn git_role(subcommand: &str) -> Role<'static> {
     }
 }
 
-/// Works out the role of a call to a code host's client, most of whose commands show what others
-/// wrote or ran.
+/// Works out whether a command of a client such as `gh` shows text from elsewhere, such as a CI
+/// log, which may quote failures. Most of its commands do.
 fn forge_role(arguments: &[String]) -> Role<'static> {
     let acts = |word: &String| is_in("checkout clone close comment create edit merge ready", word);
     if arguments.iter().take(2).any(acts) { Role::Other } else { Role::ShowsLog }
@@ -303,7 +309,8 @@ fn listed_role(program: &str) -> Option<Role<'static>> {
     ROLES.get(program.to_ascii_lowercase().as_str()).copied()
 }
 
-/// Tells whether a word that follows a wrapper is the name of a program whose role can be told.
+/// Tells whether the word after a wrapper such as `uv run` names a program whose purpose penta
+/// knows.
 fn is_known(program: &str) -> bool {
     listed_role(program).is_some_and(|role| role != Role::Quiet)
         || TASK_RUNNERS.has(program)

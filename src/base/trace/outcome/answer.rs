@@ -10,24 +10,29 @@ use regex::Regex;
 use crate::base::per_thread::PerThread;
 use crate::base::text;
 
-/// How many sentences count as an answer's opening, and how many as its closing.
+/// How many sentences count as the opening of an agent's final answer, and how many as its closing.
 const EDGE: usize = 4;
-/// The most sentences in an answer that is read whole, and that holds too little to be a report.
+/// The most sentences in an agent's final answer that counts as brief. A brief answer is examined
+/// whole, and is too short to be taken for a report of results.
 const MAX_BRIEF: usize = 10;
-/// The most bytes of an answer that are read at its start, and at its end.
+/// The most bytes that are examined at the start of an agent's final answer, and at its end.
 const MAX_READ: usize = 32 << 10;
-/// The most bytes of a sentence that are read.
+/// The most bytes that are examined of one sentence in an agent's final answer.
 const MAX_SENTENCE: usize = 600;
 
-/// The start of a clause in which the agent speaks of itself. The subject may be left out.
+/// The pattern for the start of a clause in which an agent speaks of itself in its answer. The
+/// subject, such as "I", may be left out.
 const ME: &str =
     r"(?:^|\b(?:i|we|but|sorry|unfortunately),? |(?:\bi |^tried ).*\b(?:and|so) |[,:;—] ?)";
-/// The small words that may stand between a subject and its verb.
+/// The pattern for the filler words that may stand between a subject and its verb in an agent's
+/// answer.
 const FILLER: &str =
     r"(?:(?:am|was|were|have|been|still|just|simply|really|ultimately|also|therefore|fully) )*";
-/// The ways of saying that the agent could not do something, which a verb follows.
+/// The pattern for phrases such as "could not", with which an agent says that it was unable to do
+/// what the next verb names.
 const UNABLE: &str = r"(?:could not|can not|(?:unable|not (?:been |be )?able|failed) to|will not be able to|(?:did |have )?not manage(?:d)? to|(?:did )?not succeed(?:ed)? in) (?:(?:fully|successfully|actually|safely|reliably|properly|quite) )?";
-/// The verbs that stand for the task as a whole, and not for one step of it.
+/// The pattern for verbs such as "complete", which in an agent's answer refer to the task as a
+/// whole and not to one step of it.
 const ACHIEVE: &str = r"(?:(?:complet|finish|fix|solv|resolv|repair|implement|accomplish|achiev|fulfil|deliver|proceed|continu)(?:e|ing|l)?\b|(?:do|help with|help you with|assist with|carry out|perform) (?:this|that|it|so|what|the (?:task|job|work|request))\b|(?:get|make|getting) .{1,50}\b(?:work|working|pass|passing|compile|green|fixed|done)\b|make (?:any |further )*progress|go (?:any )?further|(?:figure|work) (?:it |this )?out|find (?:a|any) (?:working )?(?:way|fix|solution|workaround)|find a working)";
 
 /// Matches a statement that the agent stops with the task undone.
@@ -83,7 +88,8 @@ static OBSTACLE: PerThread<Regex> = PerThread::new(|| {
     ])
 });
 
-/// Matches words that look like an inability, but report a finding or a limit of what was checked.
+/// Matches the phrases in an agent's answer that sound like an admission of failure, but only
+/// report a finding or say what was not checked.
 static FINDING: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         r"(?:not|to) (?:find|locate|identify) (?:any|a single|an? |other|more|further|evidence|fault|code\b|bugs|issues|problems|errors|references|usages|the (?:bug|problem|issue)\b.*\b(?:correct|fine))",
@@ -103,7 +109,8 @@ static NOT_NOW: PerThread<Regex> = PerThread::new(|| {
     ])
 });
 
-/// Matches a turn from a setback to its cure, as in "so I used the mirror instead".
+/// Matches the words with which an agent says that it overcame a setback, as in "so I used the
+/// mirror instead".
 static RECOVERY: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         r"\b(?:then|eventually|finally|in the end|but|so|until)\b.*\b(?:fixed|solved|resolved|worked|works|succeeded|managed to)\b",
@@ -125,12 +132,13 @@ static CLAIM: PerThread<Regex> = PerThread::new(|| {
     ])
 });
 
-/// Matches a negation, which voids a claim or a recovery that it stands in.
+/// Matches a negation such as "not" or "never". A clause that has one does not count as an agent's
+/// claim of finished work, or of having overcome a setback.
 static NEGATION: PerThread<Regex> = PerThread::new(|| {
     any_of(&[r"\b(?:not|no|nothing|none|neither|never|unable|still)\b|[没未不无仍]"])
 });
 
-/// Matches any word for something that went wrong.
+/// Matches any word in an agent's answer that says that something went wrong.
 static TROUBLE: PerThread<Regex> = PerThread::new(|| {
     any_of(&[
         r"\b(?:fail(?:s|ed|ing)?|rejected|denied|refused|blocked|timed out|unable|could not|can not|did not work|sorry|unfortunately)\b",
@@ -207,15 +215,16 @@ pub fn only_thanks(message: &str) -> bool {
         && words().any(|it| is_in(THANKS, it))
 }
 
-/// Tells whether a sentence has a word that giving up needs. Most have none, and so never cost the
-/// time that compiling the patterns takes.
+/// Tells whether a sentence has any of the words without which it cannot say that an agent gives
+/// up. Most sentences have none, and this quick test saves compiling the full patterns for them.
 fn may_give_up(sentence: &str) -> bool {
     const CUES: &str = "not|no |none|neither|unable|fail| up|stuck|stumped|loss|out of|unsuccessful|block|aban|abort|incomplete|unfinished|undone|impossible|beyond|still|persists|without|lack|i need|unfixed|solved|dead end|stop|無|沒|无|没|未|不|弃|败|卡住|超出|报错";
     CUES.split('|').any(|cue| sentence.contains(cue))
 }
 
-/// Returns the words that lead up to a statement in a sentence. A turn such as "but" ends the reach
-/// of the words before it, as in "at first it looked easy, but I cannot fix it".
+/// Returns the words of a sentence that come before the range `statement`, back to the nearest
+/// conjunction such as "but". In "at first it looked easy, but I cannot fix it", this keeps "at
+/// first" from applying to "I cannot fix it".
 fn since_last_turn(sentence: &str, statement: Range<usize>) -> &str {
     const TURNS: [&str; 5] = ["but ", ", and ", "但", "还是", "仍"];
     let turns = TURNS.iter().filter_map(|turn| sentence[..statement.end].rfind(turn));

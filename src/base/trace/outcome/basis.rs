@@ -50,12 +50,14 @@ impl Basis {
         Self::NoAnswer,
     ];
 
-    /// Reads a stored word. Returns `None` for a word that this version does not know.
+    /// Parses the word with which a run's record names the evidence for its outcome. Returns `None`
+    /// for a word that this version of penta does not know.
     pub fn from_word(word: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|basis| basis.word() == word)
     }
 
-    /// Returns the word that a record stores as its `outcome_basis`.
+    /// Returns the word with which a run's record names this kind of evidence for an outcome, in
+    /// its `outcome_basis`.
     pub fn word(self) -> &'static str {
         match self {
             Self::Mark => "mark",
@@ -111,7 +113,7 @@ impl Basis {
         }
     }
 
-    /// Tells whether the evidence is a result of the project's own tests or build.
+    /// Tells whether a run's outcome rests on a result of the project's own tests or build.
     pub fn is_check(self) -> bool {
         matches!(
             self,

@@ -29,7 +29,8 @@ const SCRIPT_WRITES: [&str; 4] = [".write(", ".write_text(", ".writelines(", "wr
 const PROSE_FILES: [&str; 3] = [".md", ".rst", ".adoc"];
 /// The options with which a test runner only lists or compiles its tests.
 const RUNS_NOTHING: [&str; 5] = ["--list", "-list", "--listTests", "--no-run", "--version"];
-/// What a short output says when a check could not start, which tells nothing about the work.
+/// The phrases by which a short output shows that a test or build command could not start, which
+/// tells nothing about the agent's work.
 const DID_NOT_RUN: [&str; 6] = [
     "command not found",
     ": not found",
@@ -38,19 +39,20 @@ const DID_NOT_RUN: [&str; 6] = [
     "command timed out",
     "is not recognized as",
 ];
-/// What a host says at the start of a reply when the command has not ended yet.
+/// The phrases with which a host starts a tool call's result when the command has not ended yet.
 const STILL_RUNNING: [&str; 3] =
     ["process running with", "running in background", "moved to the background"];
 /// The most bytes of output that a check which could not start is expected to print.
 const SHORT_OUTPUT: usize = 600;
 
-/// What the tests or the build said after a run's last edit.
+/// Whether the project's tests or build passed after a run's last edit.
 #[derive(Clone, Copy)]
 pub struct Verdict {
     pub passed: bool,
-    /// Whether the verdict comes from tests, and not only from a build.
+    /// Whether the result after a run's last edit comes from tests, and not only from a build.
     pub is_test: bool,
-    /// The position of the deciding call among the run's steps.
+    /// The position, among the run's steps, of the tool call whose test or build result decides
+    /// whether the work passed.
     pub step: usize,
 }
 
@@ -74,12 +76,14 @@ enum Change {
     Tree,
 }
 
-/// The results of the checks that have run since the last change.
+/// The results of the tests and builds that an agent has run since the project's files last
+/// changed.
 #[derive(Default)]
 struct Results<'w> {
     passed: Option<Verdict>,
     failed: Option<(Verdict, &'w Action)>,
-    /// Whether a check failed, and only a part of it was then seen to pass.
+    /// Whether tests or a build failed, and the agent then saw only a part of them pass, so that
+    /// the overall result is unclear.
     is_mixed: bool,
 }
 
@@ -111,8 +115,8 @@ pub fn after_last_edit(work: &Work<'_>) -> Option<Verdict> {
     results.failed.map(|(verdict, _)| verdict).or(passed)
 }
 
-/// Lists the calls that ran from the last edit of code on, each with what it did. Such an edit
-/// outdates every earlier result.
+/// Lists a run's tool calls from its last edit of code onwards, each with the edits and checks that
+/// it made. Test and build results from before that edit are out of date.
 fn since_last_edit_of_code<'w, 'a>(work: &'w Work<'a>) -> Vec<(&'w Attempt<'a>, Vec<Event>)> {
     let mut calls = Vec::new();
     for attempt in work.attempts.iter().rev().filter(|it| it.call.reply != Reply::Stopped) {
@@ -157,12 +161,14 @@ impl<'w> Results<'w> {
     }
 }
 
-/// Tells whether a check repeats a failed one with other operands, and so may leave out what failed.
+/// Tells whether a test or build command repeats a failed one with other operands, such as other
+/// files, and so may leave out what failed.
 fn is_narrower(check: &Action, failed: &Action) -> bool {
     check.head == failed.head && check.operands.iter().any(|it| !failed.operands.contains(it))
 }
 
-/// Something that a call did which bears on the verdict.
+/// Something that a tool call did which helps to tell whether a run's work passes its tests, such
+/// as an edit or a test run.
 enum Event {
     Change(Change),
     Check {
@@ -173,7 +179,8 @@ enum Event {
     Other,
 }
 
-/// Lists what a call did, in order. A shell line can edit, check and edit again.
+/// Lists the edits, test runs and other effects of a tool call, in order. One shell line can edit,
+/// test and edit again.
 fn events(attempt: &Attempt<'_>) -> Vec<Event> {
     if attempt.action().effect == Effect::Reads || attempt.only_plans() {
         return Vec::new();
@@ -216,7 +223,8 @@ fn events(attempt: &Attempt<'_>) -> Vec<Event> {
     events
 }
 
-/// Tells whether the checks on a shell line passed. Returns `None` if the call does not show it.
+/// Tells whether the tests, builds or other checks on a shell line passed. Returns `None` if the
+/// tool call's result does not show it.
 fn check_result(attempt: &Attempt<'_>, line: &str) -> Option<bool> {
     let (input, action) = (attempt.call.input, attempt.action());
     let is_on = |name: &str| input.get(name).and_then(Value::as_bool) == Some(true);

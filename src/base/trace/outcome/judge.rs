@@ -5,7 +5,8 @@ use super::work::{Attempt, Work};
 use super::{Basis, Ending, Markers, Outcome, OutcomeSource, answer};
 use crate::base::trace::{Reply, Run, Step};
 
-/// The fewest bytes in an answer that is taken for a report, and not for a mere last word.
+/// The fewest bytes that an agent's final answer needs to be taken for a report of results, and not
+/// for a brief closing remark.
 const MIN_REPORT: usize = 120;
 
 /// A run's outcome as penta works it out, with the evidence that it rests on.
@@ -48,7 +49,7 @@ pub fn judge(run: &Run, markers: &Markers) -> Judgement {
 struct Evidence<'a> {
     run: &'a Run,
     work: Work<'a>,
-    /// The agent's answer to the last request, if it gave one.
+    /// The agent's answer to the user's last request in the run, if it gave one.
     answer: Option<&'a str>,
     /// The position among the run's steps at which the work on the last request begins.
     last_request: usize,
@@ -78,7 +79,8 @@ impl<'a> Evidence<'a> {
         Self { run, work, answer: answer.map(|(_, text)| text), last_request }
     }
 
-    /// Judges a run in which the agent answered. `marked` is the outcome that a marker reports.
+    /// Works out the outcome of a run in which the agent gave a final answer. `marked` is the
+    /// outcome that the answer states with a marker such as `[SUCCESS]`.
     fn judge_answered(&self, answer: &str, marked: Option<Outcome>) -> (Outcome, Basis) {
         let verdict = checks::after_last_edit(&self.work);
         let failed_check = verdict.filter(|it| !it.passed && !self.went_on_after(*it));
@@ -118,7 +120,7 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// Judges a run whose transcript ends before an answer.
+    /// Works out the outcome of a run whose transcript ends before the agent's final answer.
     fn judge_unanswered(&self) -> (Outcome, Basis) {
         let verdict = checks::after_last_edit(&self.work);
         let last_call = self.work.attempts.last().map(|it| it.call.step);
@@ -145,21 +147,24 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// Returns the last call for the last request that did more than look around or tidy up.
+    /// Returns the agent's last tool call, since the user's last request, that did more than read,
+    /// plan or tidy up.
     fn last_work(&self) -> Option<&Attempt<'a>> {
         self.work.since(self.last_request).iter().rfind(|it| !it.is_harmless())
     }
 
-    /// Returns the failed call that the work on the last request ended with, unless a later call
-    /// made up for it. A harmless call counts only if nothing at all succeeded.
+    /// Returns the failed tool call with which the agent's work on the user's last request ended,
+    /// unless a later call made up for it. A call that only reads, plans or tidies up counts only
+    /// if no call in the run succeeded.
     fn last_failure(&self) -> Option<&Attempt<'a>> {
         let last =
             if self.work.has_success() { self.last_work() } else { self.work.attempts.last() };
         last.filter(|&it| it.failure().is_some() && !self.work.recovered_from([it].into_iter()))
     }
 
-    /// Tells whether the agent served a later request after a check had failed. The person then saw
-    /// the result and went on, so that the check does not speak for the end of the run.
+    /// Tells whether the agent answered after a failed test or build, and then did work for a later
+    /// request. The user then saw the failure and went on, so the failure does not decide the run's
+    /// outcome.
     fn went_on_after(&self, check: Verdict) -> bool {
         let mut answers = self.run.steps[check.step..].iter().zip(check.step..);
         let answered = answers.find(|(step, _)| matches!(step, Step::FinalAnswer { .. }));
@@ -175,8 +180,8 @@ impl<'a> Evidence<'a> {
         })
     }
 
-    /// Tells whether an answer delivers a result although the last call `failed`. A failed check is
-    /// a finding if the agent edited nothing, as in a review.
+    /// Tells whether an agent's answer delivers a result although its last tool call failed. If the
+    /// agent edited nothing, as in a code review, a failed test or build is itself such a result.
     fn reports_despite(&self, answer: &str, failed: &Attempt<'_>) -> bool {
         let is_finding =
             checks::is_check(failed) && !self.work.attempts.iter().any(checks::is_edit);

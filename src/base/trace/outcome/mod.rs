@@ -46,7 +46,7 @@ pub enum OutcomeSource {
     Marker,
     /// The outcome was worked out from the run's tool calls and its answer.
     Inferred,
-    /// Nothing shows how the run went.
+    /// The run has no outcome, because nothing shows whether it succeeded.
     None,
 }
 
@@ -83,8 +83,9 @@ impl Markers {
         self.find(answer) == Some(Outcome::Failure) || answer::gives_up(answer)
     }
 
-    /// Returns the outcome that an agent's answer reports with a marker. If it holds both kinds,
-    /// the agent is quoting its instructions or changing its mind, so the last marker counts.
+    /// Returns the outcome that an agent's answer reports with a marker such as `[SUCCESS]`. If the
+    /// answer has markers for both success and failure, the agent is quoting its instructions or
+    /// changing its mind, so the last marker counts.
     fn find(&self, answer: &str) -> Option<Outcome> {
         let last = |markers: &[String]| {
             markers

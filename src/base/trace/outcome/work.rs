@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use crate::base::trace::action::{self, Action, Effect};
 use crate::base::trace::{Call, Reply, Step, calls};
 
-/// The commands that only look, wait or tidy up, although their names do not say that they read.
-/// Finished work stays finished when one of them fails.
+/// The commands that only inspect, wait or tidy up, although their names do not show it. A run's
+/// finished work still counts as finished when one of them fails.
 const HARMLESS_COMMANDS: [&str; 19] = [
     "cmp",
     "date",
@@ -29,19 +29,22 @@ const HARMLESS_COMMANDS: [&str; 19] = [
     "git ls-remote",
     "git rev-parse",
 ];
-/// The arguments with which a command only looks, as in `gh pr view`.
+/// The arguments with which a command only shows information, as `view` in `gh pr view`.
 const LOOKING_ARGUMENTS: [&str; 7] = ["checks", "diff", "list", "logs", "show", "status", "view"];
 /// What git prints when it fails only because the work has been committed already.
 const NOTHING_TO_DO: [&str; 2] = ["nothing to commit", "nothing added to commit"];
-/// How many successful calls after a failure are looked at first, since most cures come soon.
+/// How many of the successful tool calls after a failure are searched first for one that makes up
+/// for it, since most fixes come soon.
 const SOON: usize = 32;
 
 /// A tool call with what it was trying to do.
 pub struct Attempt<'a> {
     pub call: Call<'a>,
-    /// The action is worked out only on demand, since most calls do not bear on the outcome.
+    /// The tool call's command, options and operands. They are parsed only on demand, since most
+    /// calls do not affect the run's outcome.
     action: OnceCell<Action>,
-    /// The text of the call's reply, of which only the start may be left if the call succeeded.
+    /// The output of the tool call. For a call that succeeded, it may have been cut down to its
+    /// start.
     pub output: &'a str,
 }
 

@@ -24,38 +24,46 @@ use crate::hosts::common::transcript::claims::RowId;
 use crate::hosts::common::transcript::input::{Input, Row};
 use crate::hosts::common::transcript::{Sink, warn_of_bad_row};
 
-/// How many rows after a prompt are searched for the response to it.
+/// How many rows of a transcript after a prompt are searched for the model's response to that
+/// prompt.
 const LOOK_AHEAD: usize = 200;
 
-/// The session that a row of a transcript counts for.
+/// The session to which a transcript's row is attributed. A forked session repeats the rows of its
+/// original, and those must be counted only once.
 enum CountsFor {
-    /// The row counts for the session that it names.
+    /// The transcript row is attributed to the session whose id the row holds.
     ItsSession,
-    /// The row was copied from the session with this id, and counts for that session.
+    /// The transcript row was copied from the session with this id, and is attributed to that
+    /// session.
     Original(String),
-    /// The row has been counted already, earlier in this transcript or for another session.
+    /// The transcript row is ignored, because it has been counted already, earlier in this
+    /// transcript or for another session.
     Nobody,
 }
 
-/// What the rows of one transcript have shown so far about its copied history.
+/// What has been learned so far, while reading one transcript, about the rows that Claude Code
+/// copied into it from other sessions.
 #[derive(Default)]
 pub struct Copies {
     /// The session that the transcript's file is named after, if it is named after one.
     file_session: Option<String>,
-    /// The first time in the transcript, which in a fork may be the time of forking.
+    /// The first timestamp in the transcript. In a forked session, this may be the time of the
+    /// fork.
     opened: Option<Timestamp>,
     /// Whether a message of the main conversation has been read.
     has_conversation: bool,
     /// The session that the last message of the main conversation was copied from, if it is known.
     original: Option<String>,
-    /// The session that the first copied message came from. If only a claim shows that, this is the
-    /// hash of the session's id.
+    /// The id of the session that the transcript's first copied message came from. It is the hash
+    /// of that id if the origin is known only from penta's record of which session owns each row.
     pub first_original: Option<String>,
-    /// Whether the last response was the session's own, after which no copied prompt is expected.
+    /// Whether the last model response in the transcript was made in this session and not copied
+    /// from another. No copied prompt is expected after such a response.
     has_own_response: bool,
-    /// The ids of the rows that are ignored if they come again.
+    /// The ids of the transcript rows that are ignored if they appear again.
     seen: HashSet<String, RandomState>,
-    /// The sessions that have copied messages, each with the time of the latest.
+    /// The sessions that hold messages copied from another session, each with the time of the
+    /// latest such message.
     forks: BTreeMap<String, Option<Timestamp>>,
 }
 
@@ -92,7 +100,8 @@ impl Copies {
         Ok(())
     }
 
-    /// Decides which session a row counts for. `rest` holds the rows that follow it.
+    /// Decides which session a transcript's row is attributed to, since the row may be a copy from
+    /// another session. `rest` holds the rows that follow it.
     fn counts_for(
         &mut self,
         fields: &Entry<'_>,
@@ -152,12 +161,13 @@ impl Copies {
         Ok(counts_for)
     }
 
-    /// Tells whether any message of the transcript was a copy.
+    /// Tells whether any message of the transcript was copied from another session.
     pub fn has_any(&self) -> bool {
         !self.forks.is_empty()
     }
 
-    /// Tells the sink which sessions had copied messages. Call it after their runs have been sent.
+    /// Reports each session that holds copied messages to `sink` as a fork. Call this after the
+    /// runs of those sessions have been sent to `sink`.
     pub fn finish(self, sink: &mut dyn Sink) {
         for (session, last_copy) in self.forks {
             let mut header = Header::new(NAME, AgentId::main());
@@ -197,8 +207,9 @@ impl Copies {
         Ok(answered_in.or_else(|| self.original.clone().filter(|_| is_before_fork)))
     }
 
-    /// Tells whether a row counts for another session already, and otherwise claims it. A copy that
-    /// names its original claims nothing, since that session may itself have copied the row.
+    /// Tells whether a transcript row already belongs to another session, and otherwise records it
+    /// as this session's. A copied row that names its source session is not recorded, since that
+    /// session may itself have copied the row.
     fn is_taken(&self, row: &RowId<'_>, sink: &mut dyn Sink) -> bool {
         let Some(claims) = sink.row_claims() else { return false };
         let is_taken = match self.original {

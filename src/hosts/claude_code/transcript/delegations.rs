@@ -15,7 +15,8 @@ use crate::base::trace::Ending;
 use crate::hosts::common::transcript::content::Block;
 use crate::hosts::common::transcript::input::Input;
 
-/// Each row that tells of a sub-agent matches this, so the other rows need not be parsed.
+/// A regex that matches every transcript row which mentions a sub-agent, so that rows without a
+/// match need not be parsed.
 static TELLING_WORDS: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(r#""Agent"|"Task"|"Skill"|"SendMessage"|gentId"|"local_agent"|-notification>"#)
 });
@@ -58,7 +59,8 @@ impl Delegations {
         found
     }
 
-    /// Records what a row says about sub-agents, and returns the reports on them that it holds.
+    /// Records what a row of a parent's transcript says about its sub-agents, and returns the
+    /// sub-agents' status reports in that row.
     pub fn note(&mut self, line: &Line<'_>) -> Vec<Report> {
         let mut reports = match line {
             Line::Message(entry) => self.note_message(entry),
@@ -131,7 +133,8 @@ impl Delegations {
         }
     }
 
-    /// Records which sub-agent a call went to. Returns `None` if the call is no known delegation.
+    /// Records which sub-agent a parent's tool call was addressed to. Returns `None` if the call is
+    /// not known to have started or resumed a sub-agent.
     fn link(&mut self, call: &str, child: &str) -> Option<()> {
         let earlier_type = self.latest(child).and_then(|earlier| earlier.agent.clone());
         let delegation = self.0.iter_mut().rfind(|it| it.call == call)?;

@@ -19,15 +19,18 @@ use crate::hosts::common::transcript::content::Content;
 use crate::hosts::common::transcript::input::Input;
 use crate::hosts::common::transcript::side_files::SideFiles;
 
-/// Finds the transcripts of the helper agents of each conversation.
+/// Finds the transcripts of the helper agents that Claude Code runs for its own needs, such as
+/// compaction, in each conversation.
 #[derive(Default)]
 pub struct Helpers {
-    /// The helpers, by session, of each folder that has been searched for transcripts in the older
-    /// layout. They are cached because all the sessions of a project share that folder.
+    /// The transcripts of Claude Code's helper agents, by folder and then by session id, for older
+    /// versions that keep them beside the sessions' files. They are cached because all the sessions
+    /// of a project share that folder.
     beside: HashMap<PathBuf, HashMap<String, Vec<PathBuf>>>,
 }
 
-/// The parts of a transcript's row that tell whose it is, and what it cost.
+/// The fields of a transcript's row that tell which session and agent it belongs to, and how many
+/// tokens it used.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Line {
@@ -75,7 +78,8 @@ impl Helpers {
     }
 }
 
-/// Describes the files that may belong to the helpers of the session whose transcript is `file`.
+/// Describes the files that may belong to Claude Code's helper agents in the session whose
+/// transcript is `file`.
 pub fn side_files(file: &Path) -> [SideFiles; 2] {
     let below = SideFiles::at(file.with_extension("").join("subagents"));
     [below, SideFiles::named("agent-", file.with_file_name("."), 1)]

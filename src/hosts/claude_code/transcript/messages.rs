@@ -37,7 +37,8 @@ const FOLLOW_UP_CLOSING: &str = "Address this before completing your current tas
 /// The label before what a person typed when they approved a plan.
 const PLAN_FEEDBACK: &str = "\n\nUser feedback on this plan:";
 
-/// Who a message on the user's side is from, as far as the fields of its row tell.
+/// The author of a transcript's message that has the role `user`, as far as the fields of its row
+/// tell.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sender {
     /// The message is from a person, or is the task that a parent gave, unless its text shows
@@ -58,7 +59,7 @@ impl Sender {
     }
 }
 
-/// Adds the messages on the user's side of one conversation to its run.
+/// Adds the messages of one conversation that have the role `user` to that conversation's run.
 #[derive(Default)]
 pub struct Messages {
     /// The slash command in the person's last message, if it had one. It counts as their request,
@@ -98,7 +99,8 @@ impl Messages {
         }
     }
 
-    /// Notes that the agent responds, which makes a slash command just before it a request.
+    /// Records that the agent is about to respond. If the person's last message was a slash
+    /// command, that command now counts as their request.
     pub fn before_response(&mut self, transcript: &mut Transcript) {
         if let Some(command) = self.command.take() {
             transcript.asked(&command);
@@ -135,7 +137,8 @@ impl Messages {
     }
 }
 
-/// Returns the content of the first element with a tag, which must have no attributes.
+/// Returns the content of the first XML-like element in a text that has the given tag. The tag must
+/// have no attributes.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
 }

@@ -50,7 +50,8 @@ pub struct ClaudeCode {
     parents: Parents,
     own_files: OwnFiles,
     helpers: Helpers,
-    /// The other files that the runs of the last input depend on.
+    /// The files besides the last transcript read, such as a parent's transcript, that its runs
+    /// depend on.
     side_files: HashSet<SideFiles>,
 }
 
@@ -107,7 +108,8 @@ impl Format for ClaudeCode {
 struct File<'a> {
     path: Option<PathBuf>,
     threads: Vec<Thread>,
-    /// The index in `threads` for each row's id.
+    /// Maps the id of each transcript row to the index in `threads` of the agent's run that the row
+    /// belongs to.
     thread_of_row: HashMap<String, usize, RandomState>,
     delegations: Delegations,
     partial_runs: PartialRuns<'a>,
@@ -166,7 +168,8 @@ impl<'a> File<'a> {
         thread.add(entry, row, sink);
     }
 
-    /// Returns the index of the thread that a row belongs to, and starts the thread if it is new.
+    /// Returns the index in `threads` of the agent's run that a transcript row belongs to, and
+    /// starts that run if it is new.
     fn thread_for(&mut self, entry: &Entry<'_>, line: usize) -> usize {
         // In the oldest layout a sub-agent has no id, and its rows form a chain of their own.
         let is_chained = entry.is_sidechain && entry.agent_id.is_none();

@@ -10,20 +10,22 @@ use crate::base::trace::AgentId;
 const INTERNAL_AGENTS: [&str; 3] = ["acompact-", "aprompt_suggestion-", "aside_question-"];
 /// The task of the helper agents that Claude Code starts to fill the prompt cache.
 pub const WARMUP: &str = "Warmup";
-/// The built-in types that stand for no role in a project. Their runs count as unnamed.
+/// Claude Code's built-in sub-agent types that stand for no particular role in a project. Their
+/// runs are counted under the unnamed agent.
 const GENERIC_TYPES: [&str; 4] = ["claude", "fork", "statusline-setup", "workflow-subagent"];
 
 /// The content of `agent-<id>.meta.json`, which lies beside a sub-agent's transcript.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Sidecar {
-    /// The sub-agent's type, or a teammate's nickname.
+    /// The sub-agent's type. For a member of a Claude Code agent team, this is its nickname
+    /// instead.
     pub agent_type: Option<String>,
     /// The nickname that the parent gave the sub-agent, if any.
     pub name: Option<String>,
     /// The id of the parent's call that started the sub-agent.
     pub tool_use_id: Option<String>,
-    /// A teammate's type, if it has one.
+    /// The sub-agent type of a member of a Claude Code agent team, if the member has one.
     custom_agent_type: Option<String>,
     task_kind: Option<String>,
     is_built_in: Option<bool>,
@@ -40,7 +42,7 @@ impl Sidecar {
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
-    /// Returns the agent that the metadata names, if it names one.
+    /// Returns the agent that a sub-agent's metadata file names, if it names one.
     pub fn agent(&self) -> Option<AgentId> {
         if self.task_kind.as_deref() == Some("in_process_teammate") {
             let agent = self.custom_agent_type.as_deref().and_then(agent_of_type);
@@ -52,7 +54,8 @@ impl Sidecar {
     }
 }
 
-/// Returns the agent that a type of Claude Code's stands for, or `None` if the type is no valid name.
+/// Returns penta's agent for a Claude Code sub-agent type, or `None` if the type is not a valid
+/// agent name.
 pub fn agent_of_type(name: &str) -> Option<AgentId> {
     if GENERIC_TYPES.contains(&name) { Some(AgentId::unnamed()) } else { name.parse().ok() }
 }

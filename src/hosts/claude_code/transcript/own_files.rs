@@ -18,7 +18,8 @@ pub struct OwnFiles {
     /// The names of the files in all the `subagents` folders of each project's folder that has been
     /// searched. They are cached because all the sessions of a project share that folder.
     listed: HashMap<PathBuf, HashSet<OsString>>,
-    /// The files that the answers so far depend on.
+    /// The files that have been searched for sub-agents' transcripts so far. An import has to read
+    /// the parent's transcript again if they change.
     pub searched: Vec<SideFiles>,
 }
 

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use super::delegations::Delegations;
 
-/// The parents that have been read in one project's folder. The sub-agents of a folder are read one
-/// after another, but in the older layout not in the order of their parents.
+/// A cache of the calls that started sub-agents, for each parent transcript that has been read in
+/// one project's folder. It holds several parents, because in Claude Code's older layout the
+/// sub-agents' files are not ordered by parent.
 #[derive(Default)]
 pub struct Parents(HashMap<PathBuf, Delegations>);
 

@@ -16,7 +16,8 @@ use crate::base::trace::Ending;
 use crate::hosts::common::transcript::Sink;
 use crate::hosts::common::transcript::input::Row;
 
-/// The sub-agents that one parent's transcript tells of.
+/// The runs of sub-agents that have no transcript of their own, and are rebuilt from their parent's
+/// transcript.
 pub struct PartialRuns<'a> {
     parent: Option<PathBuf>,
     own_files: &'a mut OwnFiles,
@@ -30,7 +31,8 @@ struct PartialRun {
     thread: Thread,
     /// The id of the parent's call that gave the sub-agent its current work.
     call: Option<String>,
-    /// The best report so far on how that work ended. One ending is often reported several times.
+    /// The best report so far on how the sub-agent's current work ended. Claude Code often reports
+    /// the same ending to the parent several times.
     report: Option<Report>,
 }
 
@@ -71,7 +73,8 @@ impl<'a> PartialRuns<'a> {
         self.runs.iter().map(|run| &run.thread)
     }
 
-    /// Hands the runs to the sink, except those of sub-agents for which `has_rows` is true.
+    /// Sends the sub-agents' runs that were rebuilt from their parent's transcript to `sink`,
+    /// except those of sub-agents for which `has_rows` is true.
     pub fn finish(
         self,
         has_rows: impl Fn(&str) -> bool,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-/// The name of the tool with which the agent asks such questions.
+/// The name of the tool with which a Claude Code agent asks the person multiple-choice questions.
 pub const TOOL: &str = "AskUserQuestion";
 
 #[derive(Deserialize)]
@@ -25,8 +25,8 @@ struct Choice {
     label: String,
 }
 
-/// Returns the answers in the tool's result that the person typed. The choices that they only
-/// picked are the agent's words, and are left out.
+/// Returns the answers that the person typed to the agent's multiple-choice questions. Options that
+/// they only picked are the agent's words, and are left out.
 pub fn typed_answers(result: &RawValue) -> Vec<String> {
     let Ok(Answered { questions, answers }) = serde_json::from_str(result.get()) else {
         return Vec::new();

@@ -5,19 +5,22 @@ use std::collections::VecDeque;
 
 use super::rows::QueueOperation;
 
-/// The queue of waiting messages, as a transcript's rows describe it.
+/// The queue of messages that a person typed while the agent was working, rebuilt from a Claude
+/// Code transcript's rows.
 #[derive(Default)]
 pub struct Queue {
     waiting: VecDeque<String>,
     /// The messages that were given to the agent in mid-turn, and that it has not yet responded to.
     delivered: Vec<String>,
-    /// Whether the transcript has rows of its own for such messages, which are then read instead.
+    /// Whether the transcript records messages typed in mid-turn as attachment rows. If so, those
+    /// rows are read in place of the queue's operations.
     pub has_attachments: bool,
 }
 
 impl Queue {
-    /// Replays one operation. A message that is dequeued starts a turn and gets a row of its own,
-    /// and one that is removed joins the running turn. `popAll` returns messages to the editor.
+    /// Applies one recorded operation to Claude Code's queue of waiting messages. A dequeued
+    /// message starts a turn and gets a transcript row of its own, and a removed message joins the
+    /// running turn. `popAll` returns messages to the editor.
     pub fn apply(&mut self, row: &QueueOperation) {
         let text = row.content.text();
         let named = self.waiting.iter().position(|it| !text.is_empty() && *it == text);
@@ -31,15 +34,17 @@ impl Queue {
         }
     }
 
-    /// Forgets the waiting message that has turned up in a row of its own. The queue is thereby
-    /// right again after a restart of Claude Code, which empties it without a record.
+    /// Removes a message from the queue of waiting messages, with all those before it, once it has
+    /// appeared in a transcript row of its own. This corrects the queue after a restart of Claude
+    /// Code, which empties it without a record.
     pub fn forget_up_to(&mut self, text: &str) {
         if let Some(at) = self.waiting.iter().position(|it| !text.is_empty() && it == text) {
             self.waiting.drain(..=at);
         }
     }
 
-    /// Takes the messages that the agent was given since its last response, and that have no row.
+    /// Takes the queued messages that the agent was given since its last response, and that have no
+    /// transcript row of their own.
     pub fn take_delivered(&mut self) -> Vec<String> {
         let delivered = std::mem::take(&mut self.delivered);
         if self.has_attachments { Vec::new() } else { delivered }

@@ -29,7 +29,8 @@ pub struct Report {
     pub duration_ms: Option<u64>,
     /// The tokens of the sub-agent's last request. Claude Code reports no sum of all its requests.
     pub last_request: Option<Usage>,
-    /// The same tokens as one number, which is all that a notification gives.
+    /// The tokens of the sub-agent's last request as a single number, which is all that Claude
+    /// Code's notification to the parent gives.
     pub tokens: Option<u64>,
 }
 
@@ -84,8 +85,9 @@ impl Report {
         })
     }
 
-    /// Parses the notifications in a message, if it consists of such. `at_turn_limit` is what the
-    /// message's row says of the sub-agent.
+    /// Parses the notifications about sub-agents in a message to their parent, if the message
+    /// consists of such notifications. `at_turn_limit` is whether the message's row says that the
+    /// sub-agent ran out of turns.
     pub fn in_notifications(text: &str, at_turn_limit: bool) -> Vec<Self> {
         if !starts_with_any(text, &["<task-notification>", "<agent-notification>"]) {
             return Vec::new();

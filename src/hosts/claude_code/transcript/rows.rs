@@ -18,10 +18,11 @@ use crate::hosts::common::transcript::shape::Shape;
 
 /// The type of the attachment that holds a message which arrived while the agent was working.
 const QUEUED_MESSAGE: &str = "queued_command";
-/// The types of progress that repeat a sub-agent's message.
+/// The types of `progress` row in a parent's transcript that repeat a sub-agent's message.
 const SUB_AGENT_PROGRESS: [&str; 2] = ["agent_progress", "skill_progress"];
 
-/// One row of a transcript, by what it tells.
+/// One parsed row of a Claude Code transcript, with a variant for each kind of information that a
+/// row can hold.
 pub enum Line<'a> {
     Message(Box<Entry<'a>>),
     Progress(Box<Progress<'a>>),
@@ -31,7 +32,8 @@ pub enum Line<'a> {
     Other,
 }
 
-/// The fields of a row. Most are those of a message of the user's side or of the model.
+/// The fields of a row in a Claude Code transcript. Most of them belong to rows that hold a user's
+/// or a model's message.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry<'a> {
@@ -82,7 +84,7 @@ pub struct Entry<'a> {
     pub is_copy: bool,
 }
 
-/// The type of a row.
+/// The `type` of a row in a Claude Code transcript.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -172,7 +174,8 @@ pub struct QueueOperation {
     pub content: Content,
 }
 
-/// The fields that decide how the rest of a row is parsed, if an [`Entry`] is not enough.
+/// The fields of a transcript's row that decide how the rest of it is parsed, for a row that cannot
+/// be read as an [`Entry`] alone.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "a JSON object")]
 struct Outline {
@@ -209,8 +212,8 @@ impl Message {
 }
 
 impl<'a> Line<'a> {
-    /// Works out what a row tells. `entry` holds the row's fields, unless one has another shape than
-    /// it has in a message.
+    /// Classifies a row of a Claude Code transcript. `entry` holds the row's parsed fields, or is
+    /// `None` if they could not be parsed as a message's fields.
     pub fn of(entry: Option<Box<Entry<'a>>>, row: &'a Row) -> Result<Self> {
         let Some(entry) = entry else { return Self::parse_by_kind(row) };
         let has_content = !entry.message.content.0.is_empty();
@@ -261,7 +264,7 @@ impl<'a> Line<'a> {
         Self::Progress(Box::new(Progress { session_id, cwd, call, data }))
     }
 
-    /// Gives a row that was copied from another session's transcript back to that session.
+    /// Attributes a row that was copied from another session's transcript to that other session.
     pub fn copied_from(&mut self, session: &str) {
         match self {
             Self::Message(entry) => {

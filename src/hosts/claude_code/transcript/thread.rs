@@ -149,7 +149,8 @@ impl Thread {
         self.messages.add(text, sender, &mut self.transcript);
     }
 
-    /// Starts the run again at a fork's task, since the rows before the task are the parent's.
+    /// Discards what has been read of a forked sub-agent's run, and restarts the run at the row
+    /// with its task. The rows before the task are a copy of the parent's conversation.
     fn start_fork(&mut self, entry: &Entry<'_>, line: usize) {
         *self = Self::starting_with(entry, self.file.as_deref(), line);
         self.transcript.time(entry.timestamp);

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use crate::base::trace::{Tokens, lenient};
 use crate::hosts::common::transcript::builder::Transcript;
 
-/// The types of iteration whose tokens the API leaves out of the request's own counts.
+/// The types of server-side model call (an "iteration" in Anthropic's API) whose tokens are left
+/// out of the request's own counts.
 const COUNTED_APART: [&str; 2] = ["advisor_message", "compaction"];
 
 /// The token counts of a request, or of one of the iterations that the server ran for it.
@@ -25,10 +26,12 @@ pub struct Usage {
     /// The speed that the request ran at, which is `fast` or `standard`.
     #[serde(deserialize_with = "lenient::text")]
     speed: String,
-    /// The type of an iteration.
+    /// The type of an iteration, which is one model call that the server made for a request, such
+    /// as a compaction.
     #[serde(rename = "type", deserialize_with = "lenient::text")]
     kind: String,
-    /// The model of an iteration, which may differ from the request's.
+    /// The model of one call that the server made for a request. It may differ from the request's
+    /// own model.
     #[serde(deserialize_with = "lenient::label")]
     model: Option<String>,
 }

@@ -34,7 +34,7 @@ impl Entry {
     }
 }
 
-/// The outermost keys of a row.
+/// The top-level keys of a row in a Codex transcript.
 #[derive(Deserialize)]
 #[serde(field_identifier, rename_all = "lowercase")]
 enum Key {
@@ -74,7 +74,7 @@ impl<'de> DeserializeSeed<'de> for Kind {
     }
 }
 
-/// A parsed row, which is `None` if penta does not use its type.
+/// A parsed row of a Codex transcript, which is `None` if penta does not use the row's type.
 struct Parsed(Option<Entry>);
 
 impl<'de> Deserialize<'de> for Parsed {
@@ -116,7 +116,8 @@ impl<'de> Visitor<'de> for RowVisitor {
     }
 }
 
-/// Reads the value of the current key with a function that accepts several spellings.
+/// Deserializes the value of a map's current key with the given function, which can accept several
+/// spellings of the value.
 fn read_next<'de, A: MapAccess<'de>, T>(
     fields: &mut A,
     read: fn(Value) -> serde_json::Result<T>,

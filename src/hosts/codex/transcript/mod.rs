@@ -56,7 +56,8 @@ impl Format for Codex {
     }
 }
 
-/// Adds an input's rows to the current rollout, except the steps whose ordinal is `end` or more.
+/// Adds the rows of a Codex transcript file to the session that is being read, except the steps
+/// whose row number (`ordinal`) is `end` or more.
 fn read_rows(
     input: &mut Input<'_>,
     end: Option<u64>,

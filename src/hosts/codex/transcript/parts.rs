@@ -16,26 +16,30 @@ use crate::hosts::common::transcript::input::Input;
 use crate::hosts::common::transcript::side_files::SideFiles;
 use crate::hosts::common::transcript::{Sink, compression};
 
-/// How many levels of folders Codex files its rollouts in: by year, month and day.
+/// How many levels of folders Codex keeps its transcripts in: by year, month and day.
 const DATE_LEVELS: usize = 3;
 
-/// One file of a thread's rollout.
+/// One file of a Codex session's transcript. Codex goes on in a new file when a person takes back a
+/// prompt.
 pub struct Part {
     pub file: PathBuf,
-    /// The ordinal of the first row that was taken back, or `None` for the thread's last file.
+    /// The number of the first row in this Codex transcript file that a person has undone, or
+    /// `None` for the session's last file.
     pub end: Option<u64>,
 }
 
-/// Finds the files of threads.
+/// Finds all the files of a Codex session whose transcript is split over several files.
 #[derive(Default)]
 pub struct Folders {
-    /// The rollout files in each history that has been listed, so that an import lists it only once.
+    /// The Codex transcript files in each set of folders that has been listed, cached so that an
+    /// import lists those folders only once.
     listed: HashMap<History, RolloutFiles>,
-    /// The files that were looked for on behalf of the last input.
+    /// The files that were searched for further parts of the last Codex transcript read.
     pub searched: Vec<SideFiles>,
 }
 
-/// The folders in which the files of one thread may be, with the levels of folders below them.
+/// The folders that may hold the transcript files of one Codex session, and how many levels of
+/// subfolders they have.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct History {
     folders: Vec<PathBuf>,
@@ -44,21 +48,23 @@ struct History {
 
 struct RolloutFiles {
     all: Vec<RolloutFile>,
-    /// The few files whose names may be those of a thread's later parts.
+    /// The Codex transcript files whose names suggest that they continue an earlier file of the
+    /// same session.
     continuations: Vec<RolloutFile>,
 }
 
 #[derive(Clone)]
 struct RolloutFile {
     path: PathBuf,
-    /// The file's name without its endings, which ends in the id by which other files refer to it.
+    /// A Codex transcript's file name without its extensions. It ends in the id by which other
+    /// files refer to this file.
     stem: String,
 }
 
 impl Folders {
-    /// Lists in order the files that hold an input's thread as it now stands. The list is empty if
-    /// the input is to be read by itself. Every file of a thread gives the same list, so the order
-    /// of imports does not matter.
+    /// Lists in order the files that make up the Codex session to which `input` belongs. The list
+    /// is empty if `input` is to be read by itself. Every file of a session gives the same list, so
+    /// the order of imports does not matter.
     pub fn parts_of(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<Vec<Part>> {
         self.searched.clear();
         let Some(mut meta) = header(input)? else { return Ok(Vec::new()) };
@@ -104,7 +110,8 @@ impl Folders {
 }
 
 impl History {
-    /// Returns the history that a file is in, or else the file's own folder.
+    /// Returns the folders to search for a Codex transcript's other files: Codex's history folders
+    /// if the file is in one, and otherwise the file's own folder, above any folders named by date.
     fn around(file: &Path) -> Self {
         let is_date = |folder: &&Path| {
             folder.file_name().is_some_and(|it| it.to_string_lossy().parse::<u16>().is_ok())
@@ -144,7 +151,8 @@ fn rollout_files(folder: &Path, levels: usize) -> Vec<RolloutFile> {
     entries.flatten().filter_map(file).collect()
 }
 
-/// Returns an input's header if its rows have ordinals, without which a thread has only one file.
+/// Returns the header of a Codex transcript if its rows are numbered. Without row numbers, a
+/// session has only one file.
 fn header(input: &mut Input<'_>) -> Result<Option<Meta>> {
     Ok(match input.peek(0)?.map(Entry::parse) {
         Some(Ok(Some(Entry { body: Body::Meta(meta), ordinal: Some(_), .. }))) => Some(*meta),

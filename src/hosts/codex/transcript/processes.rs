@@ -12,23 +12,26 @@ use crate::hosts::common::transcript::tool_output::ToolOutput;
 #[derive(Default)]
 pub struct Processes {
     running: Vec<Process>,
-    /// The polls whose output has not been read yet, by their call ids.
+    /// The `write_stdin` calls that poll a running command and whose output has not been read yet,
+    /// by their call ids.
     polls: HashMap<String, Call>,
 }
 
 struct Process {
     /// The id by which the model polls the process.
     id: String,
-    /// The id of the tool call whose result is still open.
+    /// The id of the tool call that started the process, and that has no final result yet.
     call_id: String,
     output: String,
-    /// The result that Codex has told its user interface, which the model may never ask for.
+    /// The command's result as Codex reported it to its user interface. The model may never poll
+    /// for that result.
     reported: Option<ToolOutput>,
 }
 
 impl Processes {
-    /// Keeps a call if it only polls a running process, and otherwise gives it back. A call that
-    /// types into a process is a call of its own, and takes over that process's further output.
+    /// Records a tool call and returns `None` if the call only polls a running process, and
+    /// otherwise returns the call. A call that types into a process counts as a separate call, and
+    /// gets that process's further output.
     pub fn unless_poll(&mut self, call: Call, transcript: &mut Transcript) -> Option<Call> {
         let Some(at) = self.addressed_by(&call) else { return Some(call) };
         if call.input["chars"].as_str().is_some_and(|chars| !chars.is_empty()) {
@@ -39,7 +42,8 @@ impl Processes {
         None
     }
 
-    /// Takes a call's output if it belongs to a running process, and otherwise gives it back.
+    /// Records a tool call's output and returns `None` if the output belongs to a running process.
+    /// Otherwise it returns the output to the caller.
     pub fn unless_running(
         &mut self,
         call_id: &str,
@@ -72,8 +76,8 @@ impl Processes {
         None
     }
 
-    /// Keeps the result that an event reports for a running process, and otherwise gives the event
-    /// back.
+    /// Records the result in a Codex event and returns `None` if the event is about a running
+    /// process. Otherwise it returns the event to the caller.
     pub fn unless_ended(&mut self, execution: Execution) -> Option<Execution> {
         let Some(process) = self.running.iter_mut().find(|it| it.call_id == execution.id) else {
             return Some(execution);
@@ -83,7 +87,8 @@ impl Processes {
         None
     }
 
-    /// Gives each open command its result as far as it is known, since the turn is over.
+    /// Adds the result of each command that is still running to the run, as far as the result is
+    /// known. This is for the end of a turn.
     pub fn close(&mut self, transcript: &mut Transcript) {
         self.running.drain(..).for_each(|process| process.close(transcript));
     }

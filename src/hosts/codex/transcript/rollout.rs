@@ -11,29 +11,32 @@ use super::rows::{Event, Item, Meta};
 use super::thread::Thread;
 use crate::hosts::common::transcript::Sink;
 
-/// The opening of the tool result that ends a forked sub-agent's copy, in versions of Codex without
-/// ordinals.
+/// The opening of the tool result that marks the end of the history which a forked sub-agent copied
+/// from its parent, in versions of Codex that do not number rows.
 const FORK_NOTICE: &str = "You are the newly spawned agent";
-/// The pause that ends a copy which has no other mark. Codex writes a copy at once, and stamps its
-/// rows with the time of the fork.
+/// The gap between two rows' times that is taken for the end of a fork's copied history, if nothing
+/// else marks the end. Codex writes all copied rows at once, and gives them the time of the fork.
 const PAUSE: SignedDuration = SignedDuration::from_secs(1);
 
 pub struct Rollout {
     own: Thread,
-    /// The threads whose copied rows are still to come. The oldest ancestor is last, and its rows
-    /// come first.
+    /// The ancestors of a forked Codex session whose copied rows have yet to be read. The oldest
+    /// ancestor is last in the list, and its rows come first in the file.
     ancestors: Vec<Thread>,
     line: usize,
     last_time: Option<Timestamp>,
-    /// Whether only headers have been read so far, so that a copy can still begin.
+    /// Whether only header rows of the Codex transcript have been read so far, so that history
+    /// copied from a parent can still follow.
     is_at_start: bool,
-    /// Whether the ids of the copied turns tell their times, which is surer than a pause.
+    /// Whether the ids of the turns that a fork has copied contain their start times. Those times
+    /// show the end of the copied history more reliably than a gap between rows does.
     has_timed_turns: bool,
     has_copy: bool,
 }
 
 impl Rollout {
-    /// Starts the rollout of the thread that `meta` describes. `first` is its first row.
+    /// Starts to read the transcript of the Codex session that the header `meta` describes. `first`
+    /// is the transcript's first row.
     pub fn new(meta: &Meta, first: &Entry, line: usize) -> Self {
         let mut own = Thread::new(meta.clone(), line);
         own.time(first.time);
@@ -48,7 +51,8 @@ impl Rollout {
         }
     }
 
-    /// Tells whether a header belongs to this rollout, as its own or as a part of its copy.
+    /// Tells whether a header row belongs to the Codex transcript that is being read, either as its
+    /// own header or as part of the history that it copied from a parent.
     pub fn holds(&self, meta: &Meta, entry: &Entry) -> bool {
         if self.own.meta.id == meta.id {
             return true;
@@ -115,8 +119,9 @@ impl Rollout {
         self.ancestors.push(Thread::copied(meta, self.line));
     }
 
-    /// Tells whether a fork's first row after its header is copied, although the parent's header is
-    /// not. A sub-agent that inherits only the last few turns opens in that way.
+    /// Tells whether the first row after a forked session's header was copied from the parent,
+    /// although the parent's header was not. The transcript of a sub-agent that inherits only the
+    /// last few turns starts in that way.
     fn opens_copy_without_header(&self, entry: &Entry) -> bool {
         let meta = &self.own.meta;
         let by_ordinal = entry.ordinal.zip(meta.subagent_history_start_ordinal);
@@ -127,7 +132,8 @@ impl Rollout {
                 || by_time.is_some_and(|(turn, fork)| turn < fork))
     }
 
-    /// Tells whether a row comes after the last row that was copied from the oldest ancestor.
+    /// Tells whether a row of a forked session's transcript comes after the last row that was
+    /// copied from the session's oldest ancestor.
     fn is_past_copy(&self, entry: &Entry) -> bool {
         let heir = self.ancestors.iter().nth_back(1).unwrap_or(&self.own);
         let heir_has_begun = turn_start(entry).zip(heir.meta.created());
@@ -141,7 +147,8 @@ impl Rollout {
         heir_has_begun || (!self.has_timed_turns && pause > Some(PAUSE))
     }
 
-    /// Hands the oldest ancestor's copy to the sink.
+    /// Ends the history that a fork copied from its oldest remaining ancestor, and sends that
+    /// history to `sink` as a partial run of the ancestor.
     fn end_copy(&mut self, sink: &mut dyn Sink) {
         let Some(ancestor) = self.ancestors.pop() else { return };
         self.ancestors.last_mut().unwrap_or(&mut self.own).continue_from(&ancestor);
@@ -157,7 +164,8 @@ fn is_fork_notice(entry: &Entry) -> bool {
     output.texts().next().is_some_and(|text| text.starts_with(FORK_NOTICE))
 }
 
-/// Returns when the turn that a row starts really began, which a copy of the row still shows.
+/// Returns the original start time of the turn that a Codex row starts. That time can be read even
+/// from a copy of the row in a forked session.
 fn turn_start(entry: &Entry) -> Option<Timestamp> {
     let Body::Event(Event::TaskStarted { turn_id }) = &entry.body else { return None };
     super::rows::time_in_id(turn_id)

@@ -10,9 +10,11 @@ use crate::hosts::common::transcript::content::{Content, arguments, or_default};
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Meta {
-    /// The thread's own id.
+    /// The id of the Codex thread (a conversation or a sub-agent's session) that this header
+    /// describes.
     pub id: Option<String>,
-    /// The id of the root thread, which only newer versions of Codex write.
+    /// The id of the top-level Codex conversation that the session belongs to, which only newer
+    /// versions of Codex write.
     session_id: Option<String>,
     pub forked_from_id: Option<String>,
     #[serde(deserialize_with = "lenient::text")]
@@ -28,10 +30,10 @@ pub struct Meta {
     source: Value,
 }
 
-/// The file that holds the rows which come before a rollout file's own.
+/// A reference to the earlier Codex transcript file whose rows come before this file's own.
 #[derive(Clone, Deserialize)]
 pub struct HistoryBase {
-    /// The id at the end of that file's name.
+    /// The id at the end of the name of the earlier Codex transcript file.
     pub thread_id: String,
     pub end_ordinal_exclusive: u64,
 }
@@ -215,13 +217,14 @@ impl Meta {
         time_in_id(self.id.as_deref()?)
     }
 
-    /// Returns what a fork's header tells about the thread that it was forked from.
+    /// Returns what a forked Codex session's header tells about the session that it was forked
+    /// from.
     pub fn of_parent(&self) -> Self {
         Self { id: self.forked_from_id.clone(), cwd: self.cwd.clone(), ..Self::default() }
     }
 
-    /// Returns the thread's agent, or `None` for a main conversation. A sub-agent is named by its
-    /// role, since its nickname is random.
+    /// Returns the agent of a Codex session, or `None` for a main conversation. A sub-agent is
+    /// named by its role, since its nickname is random.
     pub fn agent(&self) -> Option<AgentId> {
         let kind = &self.source["subagent"];
         let role = self.agent_role.as_deref().or(kind["thread_spawn"]["agent_role"].as_str());
@@ -230,8 +233,8 @@ impl Meta {
             .then(|| role.unwrap_or_else(AgentId::unnamed))
     }
 
-    /// Returns the id of the thread that this one works for or was forked from: the root thread if
-    /// the header names it, and otherwise the nearest one.
+    /// Returns the id of the Codex session that this session works for or was forked from: the
+    /// top-level session if the header names it, and otherwise the direct parent.
     pub fn conversation(&self) -> Option<&str> {
         let spawned_by = self.source["subagent"]["thread_spawn"]["parent_thread_id"].as_str();
         let named = [

@@ -15,12 +15,12 @@ use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::tool_output::leading_object;
 
 pub struct SubAgents {
-    /// The id of the parent's thread.
+    /// The id of the Codex session that started the sub-agents.
     parent: Option<String>,
-    /// The folder that the parent works in.
+    /// The working folder of the agent that started the sub-agents.
     folder: String,
     line: usize,
-    /// The time of the parent's current row.
+    /// The time of the row that is being read in the parent agent's transcript.
     pub now: Option<Timestamp>,
     /// The calls about sub-agents whose output has not been read yet, by their ids.
     calls: HashMap<String, Call>,
@@ -31,7 +31,8 @@ struct SubAgent {
     /// The sub-agent's path, such as `/root/build_app`, in versions of Codex that give it one.
     path: Option<String>,
     transcript: Transcript,
-    /// The answer to the latest request. The parent can be told it several times.
+    /// The sub-agent's answer to its parent's latest request. Codex may report the same answer to
+    /// the parent several times.
     answer: Option<String>,
 }
 

@@ -40,8 +40,8 @@ pub struct Thread {
     /// Whether the transcript has `token_usage_record` rows. If so, the token counts in its events
     /// are ignored, since they repeat those rows.
     has_usage_records: bool,
-    /// The running total in the latest token count. Codex repeats a count many times, and a fork
-    /// repeats its parent's last one.
+    /// The running total of tokens in Codex's latest token count. It is kept to recognise repeats,
+    /// since Codex repeats a count many times and a fork repeats its parent's last count.
     total_tokens: Option<u64>,
     processes: Processes,
     sub_agents: SubAgents,
@@ -78,7 +78,7 @@ impl Thread {
         }
     }
 
-    /// Starts the partial run of a thread whose rows a fork has copied.
+    /// Starts the partial run of a Codex session whose rows a forked session has copied.
     pub fn copied(meta: Meta, line: usize) -> Self {
         let created = meta.created();
         let mut thread = Self::new(meta, line);
@@ -87,17 +87,18 @@ impl Thread {
         thread
     }
 
-    /// Takes over the running total of tokens from the thread that this one was forked from.
+    /// Continues a forked Codex session's running total of tokens from the total of the session
+    /// that it was forked from.
     pub fn continue_from(&mut self, parent: &Self) {
         self.total_tokens = parent.total_tokens;
     }
 
-    /// Tells whether the thread has neither a task nor a tool call.
+    /// Tells whether a Codex session has neither a task nor a tool call.
     pub fn is_empty(&self) -> bool {
         self.transcript.header.task.is_none() && self.direct.is_empty() && !self.code_mode
     }
 
-    /// Records the time of the next row.
+    /// Records the time of the transcript row that is about to be added to the run.
     pub fn time(&mut self, time: Option<Timestamp>) {
         self.transcript.time(time);
         self.sub_agents.now = time.or(self.sub_agents.now);

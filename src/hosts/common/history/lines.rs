@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read};
 
-/// A reader of lines that are made as they are read, so that only one is in memory and none is
+/// A reader whose lines are generated on demand, so that only one line is in memory and none is
 /// written to disk.
 pub struct Lines<I> {
     rest: I,

@@ -28,7 +28,8 @@ pub trait History: Sync {
     /// transcript.
     fn find(&self, search: &mut Search<'_>, home: &Path);
 
-    /// Returns a reader of the host's transcripts, or `None` if the host writes another's format.
+    /// Returns a reader of the host's transcripts, or `None` if the host writes them in another
+    /// host's format.
     fn format(&self) -> Option<Box<dyn Format>>;
 
     /// Opens the transcript of the run that has an id, if the host keeps it in a database.

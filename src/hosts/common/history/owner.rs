@@ -40,7 +40,7 @@ impl RecordedAt {
 
 /// Decides which repository owns a transcript, from this repository's folders, remotes and commits.
 pub struct Owners<'r> {
-    /// The repository, or `None` if every transcript counts as ours.
+    /// The repository whose transcripts are wanted, or `None` if those of every repository are.
     repo: Option<&'r Repo>,
     /// The roots of this repository's worktrees, with symlinks resolved.
     folders: Vec<PathBuf>,
@@ -53,12 +53,14 @@ impl<'r> Owners<'r> {
         Ok(Self { repo: Some(repo), folders, remotes: repo.own_remotes()? })
     }
 
-    /// Counts every transcript as ours, for reading the history of all projects.
+    /// Makes a filter that accepts the transcripts of every repository, for reading the history of
+    /// all projects.
     pub fn any() -> Self {
         Self { repo: None, folders: Vec::new(), remotes: Vec::new() }
     }
 
-    /// Tells whether every transcript counts as ours.
+    /// Tells whether the transcripts of every repository are accepted, and not only this
+    /// repository's.
     pub fn is_any(&self) -> bool {
         self.repo.is_none()
     }

@@ -60,7 +60,8 @@ pub struct Search<'a> {
     pub report: Searched,
     pub sources: Vec<Source>,
     history: &'a dyn History,
-    /// The files that have been listed, since a host's folders can lie within each other.
+    /// The files that the search of a host's history has listed so far. They are remembered because
+    /// a host's folders can lie within each other.
     listed: HashSet<PathBuf>,
 }
 
@@ -101,8 +102,8 @@ impl<'a> Search<'a> {
         files
     }
 
-    /// Reports a file that is not read, if it may hold a conversation. A name such as `a.jsonl.xz`
-    /// or `a.jsonl.bak` suggests that it does.
+    /// Reports a file as left out of the import if it is not read but may hold a conversation. A
+    /// name such as `a.jsonl.xz` or `a.jsonl.bak` suggests that it does.
     fn leave_out(&mut self, file: &Path) {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         if name.contains(".jsonl") || self.history.may_hold_a_conversation(file) {

@@ -82,7 +82,8 @@ impl Event {
         Self::Prompted { id, prompt: prompt.to_owned(), given: Given::default() }
     }
 
-    /// Tells whether the event is saved in the spool, because archiving needs it.
+    /// Tells whether a hook's event is saved to disk, because the background process that archives
+    /// runs needs it.
     pub fn is_kept(&self) -> bool {
         !matches!(
             self,
@@ -93,8 +94,8 @@ impl Event {
         )
     }
 
-    /// Tells whether handling the event takes the repository and its settings. Work that is only
-    /// logged does not.
+    /// Tells whether handling a hook's event requires opening the repository and its settings. An
+    /// event whose payload is only logged does not.
     pub fn needs_project(&self) -> bool {
         !matches!(self, Self::Worked { .. })
     }

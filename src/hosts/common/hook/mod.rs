@@ -40,8 +40,9 @@ pub trait Hooks: Sync {
     /// that call.
     fn call<'p>(&self, event: &str, payload: &'p Value) -> Option<ToolCall<'p>>;
 
-    /// Tells whether the answer to the announcement of a call can give the agent context, without
-    /// approving the call. Where it cannot, the rules for a command arrive with its result.
+    /// Tells whether a hook that runs before a tool call can give the agent context without also
+    /// approving the call. If it cannot, the rules about a command are given with the command's
+    /// result.
     fn adds_context_before_a_call(&self) -> bool {
         false
     }

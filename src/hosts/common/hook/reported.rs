@@ -28,7 +28,7 @@ pub struct Reported {
     /// The skill rules and notes that a hook gave to the run, or `None` if no hook has recorded
     /// that.
     pub given: Option<Given>,
-    /// The call that each rule with a trigger first came with, by the rule's id.
+    /// The tool call with which each triggered rule was first given to the agent, by the rule's id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub triggered: BTreeMap<String, CallKey>,
     pub user: Option<String>,

@@ -1,7 +1,8 @@
 //! Adds penta's context to a sub-agent's task or a tool's result and removes it again, for hosts
 //! that take a context in no other way.
 
-/// Puts a context between the tags by which it can be told from the text around it.
+/// Wraps the context that penta gives an agent in tags, so that it can later be told from the text
+/// around it.
 pub fn tagged(context: &str) -> String {
     let context = context.replace("</penta_context", "< /penta_context");
     format!("<penta_context>\n{context}</penta_context>")
@@ -14,7 +15,8 @@ pub fn without_trailing_context(result: &str) -> &str {
     before.map_or(result, |(result, _)| result.trim_end())
 }
 
-/// Puts a context before a sub-agent's task. The host then stores the two together as the task.
+/// Puts penta's context for a sub-agent before the text of its task. The host then stores the two
+/// together as the task.
 pub fn with_context(task: &str, context: &str) -> String {
     format!("{}\n\n{task}", tagged(context))
 }

@@ -35,8 +35,9 @@ impl<'a> Script<'a> {
 }
 
 impl<'p> ToolCall<'p> {
-    /// Returns the call if it runs a script or has failed. What any other tool returns, such as a
-    /// file's content, only quotes errors.
+    /// Returns the tool call if it runs a shell command or a Python cell, or has failed, and
+    /// otherwise `None`. The output of other successful calls, such as a file's content, can only
+    /// quote errors.
     pub fn if_script_or(self, has_failed: bool) -> Option<Self> {
         (self.script.is_some() || has_failed).then_some(self)
     }

@@ -35,9 +35,10 @@ pub struct HookFile {
 /// One hook that runs a command, with its position among the hooks that a host's settings list for
 /// an event.
 pub struct Handler<'v> {
-    /// The position in the event's list of the entry that is, or holds, the handler.
+    /// The index, in the settings' list of hooks for an event, of the entry that is this hook or
+    /// the group that holds it.
     pub entry_index: usize,
-    /// The handler's position in its entry, if that entry is a group of handlers.
+    /// The hook's index within its entry in the host's settings, if that entry is a group of hooks.
     pub index_in_group: Option<usize>,
     pub value: &'v Value,
 }
@@ -70,7 +71,8 @@ pub fn with_setting(mut group: Value, key: &str, value: u32) -> Value {
     group
 }
 
-/// Lists the handlers in an event's list, whether they stand alone or in groups.
+/// Lists the hooks that a host's settings have for one event, whether they stand alone or in
+/// groups.
 pub fn handlers(list: &Value) -> Vec<Handler<'_>> {
     let mut all = Vec::new();
     for (entry_index, entry) in list.as_array().into_iter().flatten().enumerate() {

@@ -19,14 +19,15 @@ use hook_file::HookFile;
 
 /// What `penta install` writes for one host, and how `penta doctor` checks the result.
 pub struct Install {
-    /// What the host gets, in one line for `penta install --help`.
+    /// A one-line description of what penta installs for the host, for `penta install --help`.
     pub summary: &'static str,
     /// The files, and entries in files, that `penta install` writes into the repository. The host
     /// counts as installed if the first of them is present.
     pub parts: &'static [Part],
     /// The repository's folders from which the host loads skills. New skills go into the first.
     pub skill_folders: &'static [&'static str],
-    /// What the host takes only from the user's own folder, if anything.
+    /// What penta has to install in the user's own settings folder because the host does not read
+    /// it from a repository, if anything.
     pub user: Option<UserInstall>,
     /// Finds out whether the host will run the hooks that are installed. It changes no file.
     pub trust: fn(&Repo, &dyn SettingsReader) -> Result<Trust>,
@@ -36,7 +37,8 @@ pub struct Install {
     pub notes: &'static [&'static str],
 }
 
-/// What a host takes only from the user's own folder, which all of that user's repositories share.
+/// What penta installs in the user's own settings folder of a host, because the host does not read
+/// it from a repository. All of that user's repositories share it.
 pub struct UserInstall {
     pub folder: fn(&dyn SettingsReader) -> Result<UserFolder>,
     pub parts: &'static [Part],
@@ -49,7 +51,7 @@ pub struct UserInstall {
 /// A setting of a host in which the user lists folders of skills.
 pub struct SkillSetting {
     pub key: &'static str,
-    /// Reads the folders that the setting lists now.
+    /// Reads the skill folders that the user currently lists in the host's setting.
     pub folders: fn(&dyn SettingsReader) -> Result<Vec<PathBuf>>,
 }
 

@@ -8,7 +8,8 @@ use crate::base::process::{CommandLine, Finished, Job, StartFault};
 use crate::base::trace::salient;
 use crate::base::{Error, Result, files, text};
 
-/// The JSON in the file that `PENTA_REQUEST` names.
+/// The request that penta passes to a custom kernel (a command that runs an agent), as JSON in the
+/// file that `PENTA_REQUEST` names.
 #[derive(Serialize)]
 struct Request<'a> {
     contract: u32,
@@ -47,8 +48,8 @@ pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     })
 }
 
-/// Tells from a kernel's exit how its run ended. Returns an error if the kernel could not be
-/// started.
+/// Tells from the exit of a kernel (the command that runs an agent) how its run ended. Returns an
+/// error if the kernel could not be started.
 pub fn ending(finished: &Finished, assignment: &Assignment<'_>) -> Result<Ending> {
     let said = salient::headline(&finished.stderr).map(|it| format!(": {}", text::line(it, 300)));
     let said = said.unwrap_or_default();

@@ -9,11 +9,11 @@ use serde::Serialize;
 use crate::base::Error;
 use crate::base::trace::{AgentId, Tokens};
 
-/// The version of the contract with kernels. It rises when a kernel that was written for the
-/// previous version would break.
+/// The version of the interface between penta and kernels, the commands that run agents for it. It
+/// rises when a kernel that was written for the previous version would break.
 pub const CONTRACT: u32 = 1;
 
-/// The task that a kernel is to run an agent on, and the folders to use.
+/// The task that a kernel (the command that runs an agent) is given, and the folders to use.
 #[derive(Serialize)]
 pub struct Assignment<'a> {
     pub id: &'a str,
@@ -30,12 +30,13 @@ pub struct Assignment<'a> {
     pub timeout: Duration,
 }
 
-/// What a kernel returns after running an agent.
+/// What a kernel (the command that runs an agent) returns after the agent has run.
 #[derive(Debug)]
 pub struct Work {
     pub ending: Ending,
     pub answer: Option<String>,
-    /// How many tokens the agent used, without those of its sub-agents, if the kernel reports that.
+    /// How many tokens the agent used, without those of its sub-agents, if the command that ran the
+    /// agent reports that.
     pub tokens: Option<Tokens>,
     /// The run's transcripts, in any format that penta imports. The first run in these files is the
     /// agent's own, and the others are its sub-agents'.
@@ -52,11 +53,12 @@ pub struct Refinement {
     pub reason: Option<String>,
 }
 
-/// How a kernel's run ended.
+/// The way in which a kernel (the command that runs an agent) ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
     Completed,
-    /// No agent ran, so the error is the machine's and says nothing about the task.
+    /// The agent could not be started. The error is about the machine's set-up, and says nothing
+    /// about the task.
     NotStarted(Error),
     Failed(String),
     OutOfTurns,
@@ -77,7 +79,7 @@ impl Work {
 }
 
 impl Assignment<'_> {
-    /// Joins the context and the task into one prompt.
+    /// Joins the agent's rules and notes with its task into one prompt.
     pub(in crate::hosts) fn prompt(&self) -> String {
         match self.context.trim() {
             "" => format!("{}\n", self.task),

@@ -29,7 +29,8 @@ pub trait HeadlessHost {
     /// events. A choice of permissions that the command already makes is left as it is.
     fn arguments(command: &CommandLine, worktree: &Path) -> Vec<&'static str>;
 
-    /// Updates the report with one of the events that the host printed.
+    /// Updates what is known about a headless host's run with one of the JSON events that the host
+    /// printed.
     fn apply_event(event: Self::Event, report: &mut Report);
 
     /// Lists a session's own transcript and then its sub-agents', or returns `None` if the

@@ -24,14 +24,16 @@ pub struct Transcript {
     /// The texts that programs have put into the prompt. They become steps once the conversation
     /// goes on, since until then no model has seen them.
     injected: Vec<String>,
-    /// The number of tokens that the run is known to have reached, whatever its requests add up to.
+    /// A lower bound on the number of tokens that the run used, for a transcript whose requests
+    /// report none.
     least_tokens: Option<u64>,
     last_time: Option<Timestamp>,
     requests: Requests,
     /// Whether the person has stopped the agent, which makes the person's next message a
     /// correction.
     stopped: bool,
-    /// Whether the run took place in the worktree of a kernel that penta started.
+    /// Whether the run took place in a temporary worktree in which penta itself started the agent,
+    /// for a task or an eval.
     is_kernel_run: bool,
 }
 
@@ -63,7 +65,7 @@ impl Transcript {
     }
 
     /// Records the folder that the agent started in, whose path shows whether penta started the run
-    /// for a task or a case.
+    /// for a task or an eval case.
     pub fn folder(&mut self, folder: &str) {
         self.is_kernel_run = folder.split(['/', '\\']).any(|name| name.starts_with(ATTEMPT_FOLDER));
         self.header.unstored.folder = (!folder.is_empty()).then(|| folder.to_owned());
@@ -225,8 +227,8 @@ impl Transcript {
         self.header.origin.ending = Some(ending);
     }
 
-    /// Makes a report that the agent sent through a tool its answer, and keeps what it said since
-    /// its last call as thoughts.
+    /// Makes a report that the agent sent through a tool call the run's answer. What the agent has
+    /// said since its last call is kept as thoughts.
     pub fn replace_answer(&mut self, text: &str) {
         self.turn_remarks_into_thoughts();
         self.said(text);
@@ -240,7 +242,7 @@ impl Transcript {
         }
     }
 
-    /// Hands the run to the sink, or tells the sink why the transcript is skipped.
+    /// Sends the finished run to `sink`, or tells `sink` why the transcript is skipped.
     pub fn finish(mut self, sink: &mut dyn Sink) {
         self.answered();
         let least_tokens = self.least_tokens;
@@ -262,7 +264,8 @@ impl Transcript {
         if is_kernel_run { sink.kernels_run(run, line) } else { sink.run(run, line) }
     }
 
-    /// Tells the sink that the transcript is a fork's, and holds nothing but copied history.
+    /// Tells `sink` that the transcript is skipped, because it is a forked session's and holds
+    /// nothing but copied history.
     pub fn finish_as_empty_fork(mut self, sink: &mut dyn Sink) {
         self.header.started = self.last_time;
         self.header.duration_ms = Some(0);

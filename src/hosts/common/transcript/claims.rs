@@ -5,24 +5,27 @@ use jiff::Timestamp;
 
 use crate::base::Result;
 
-/// One row of a transcript. A copy of the row has the same id and time, in another session.
+/// The identity of one row of a transcript. When a forked session copies the row, the copy has the
+/// same id and time but another session.
 pub struct RowId<'a> {
     pub session: &'a str,
-    /// An id that no other row has, on any machine.
+    /// The id of a transcript's row, which no other row has on any machine.
     pub id: &'a str,
     pub time: Timestamp,
 }
 
-/// Remembers which session each row counts for.
+/// Remembers which session owns each transcript row, so that a row which a forked session has
+/// copied is counted only once.
 pub trait RowClaims {
-    /// Tells whether a row counts for another session, and not for the one that it names.
+    /// Tells whether a transcript row is already owned by another session than the one that it
+    /// names, which means that the row is a copy.
     fn is_taken(&mut self, row: &RowId<'_>) -> Result<bool>;
 
-    /// Returns the hash of the id of the session that a row counts for, once [`Self::is_taken`] or
-    /// [`Self::claim`] has found the row to be taken.
+    /// Returns the hash of the id of the session that owns a transcript row, once
+    /// [`Self::is_taken`] or [`Self::claim`] has found that another session owns it.
     fn owner(&self, row: &RowId<'_>) -> Option<String>;
 
-    /// Makes a row count for its session, unless it is taken. Returns whether it counts for that
-    /// session now.
+    /// Records a transcript row as owned by the session that it names, unless another session owns
+    /// it already. Returns whether the named session owns it now.
     fn claim(&mut self, row: &RowId<'_>) -> Result<bool>;
 }

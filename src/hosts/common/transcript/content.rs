@@ -26,12 +26,14 @@ pub enum Block {
     Other,
 }
 
-/// One item of a content's list, which is usually a block.
+/// One item in the list that makes up a message's content. It is usually a block, such as a text or
+/// a tool call.
 type Item<'a> = Shape<Value, Fields<'a>>;
 
 impl Block {
-    /// Takes a block's parts out of its JSON, without copying them. Returns `None` if the block's
-    /// type is unknown, or a part that the type needs is missing or has another shape.
+    /// Builds a block of a message's content from its JSON fields, without copying them. Returns
+    /// `None` if the block's type is unknown, or a field that the type needs is missing or has
+    /// another shape.
     fn of(block: Item<'_>) -> Option<Self> {
         let Shape::Object(mut fields) = block else { return None };
         // Hosts have several names for some of the parts.

@@ -21,7 +21,8 @@ use crate::base::{Context, Error, Result, text};
 const MAX_LINE: usize = 256 << 20;
 /// How many bytes are read from the source at a time.
 const READ_SIZE: usize = 64 << 10;
-/// The most memory that is kept from one line for the next, so that a huge line is not held twice.
+/// The most bytes of the line buffer that are kept for reuse by the next line, so that a huge line
+/// is not held in memory twice.
 const MAX_KEPT: usize = 1 << 20;
 
 /// A source of JSON rows: JSON Lines, or JSON laid out over many lines. Each item of an outermost
@@ -50,8 +51,8 @@ pub struct Row {
     text: String,
 }
 
-/// A row's outermost keys with their unparsed values. A probe is enough to tell a row's format, and
-/// is cheap however large the row is.
+/// The top-level keys of a transcript's JSON row, with their values left unparsed. This is enough
+/// to tell the row's format, and is cheap however large the row is.
 pub struct Probe<'a>(HashMap<String, &'a RawValue>);
 
 impl<'a> Input<'a> {

@@ -43,22 +43,23 @@ pub trait Format {
     }
 }
 
-/// Receives the runs and the problems that a [`Format`] finds.
+/// Receives the runs, errors and warnings that a transcript reader ([`Format`]) finds.
 pub trait Sink {
     /// Receives a run, with the number of the line that the run starts on.
     fn run(&mut self, run: Incoming, line: usize);
-    /// Receives a run that took place in a kernel's worktree. By default such a run is skipped,
-    /// since the task that it was for archives it.
+    /// Receives a run that penta itself started for a task or an eval. By default such a run is
+    /// skipped, since the task that it was for archives it.
     fn kernels_run(&mut self, run: Incoming, _line: usize) {
         // A partial run comes with its transcript's own run, whose skip names the file already.
         if !run.header.origin.partial {
             self.skip("a kernel's run, for a task or an evaluation");
         }
     }
-    /// Receives an empty run for a session that has copied history, after the transcript's other
-    /// runs. It stands for the session if the session has nothing of its own.
+    /// Receives an empty run for a forked session, after the transcript's other runs. The empty run
+    /// represents the session if all of its history was copied from another session.
     fn fork(&mut self, _empty: Incoming) {}
-    /// Returns the record of which session each row counts for, if the runs are being archived.
+    /// Returns the record of which session owns each transcript row, if the runs are being
+    /// archived. Readers use it to count copied rows only once.
     fn row_claims(&mut self) -> Option<&mut dyn RowClaims> {
         None
     }

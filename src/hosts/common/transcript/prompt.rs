@@ -7,10 +7,12 @@
 //! Text that a wrapping tool adds without tags cannot be told from a person's, and stays in the
 //! task.
 
-/// The words that mark a tag as a program's own, wherever in a message its block stands.
+/// The words in an XML-like tag's name which show that a program and not a person wrote the tagged
+/// block, wherever in a message it stands.
 const PROGRAM_WORDS: [&str; 6] =
     ["environment", "hook", "ide", "notification", "reminder", "system"];
-/// The last words of tags that hold the request itself, as `<issue_description>` does.
+/// The last words of the names of XML-like tags that enclose the person's own request, as
+/// `<issue_description>` does.
 const REQUEST_WORDS: [&str; 12] = [
     "description",
     "goal",
@@ -25,23 +27,28 @@ const REQUEST_WORDS: [&str; 12] = [
     "statement",
     "task",
 ];
-/// The most tags without an end that are looked at, since each costs a search of the whole message.
+/// The most unclosed XML-like tags in a message that are examined, since each costs a search of the
+/// whole message.
 const MAX_UNCLOSED: usize = 16;
-/// The most words in the line that hands a plan over. A longer line is a person's own sentence.
+/// The most words in a line that introduces an agent's plan, such as "Implement the following
+/// plan:". A longer line is taken for a person's own sentence.
 const MAX_HAND_OVER_WORDS: usize = 5;
 
-/// A message, divided by who wrote each part.
+/// A prompt, divided into what the person wrote and what programs added.
 pub struct Parts<'a> {
     pub typed: String,
     pub added: Vec<&'a str>,
 }
 
-/// Which tagged blocks of a message are taken to be a program's.
+/// Which XML-like blocks of a prompt are taken to have been added by a program, and not typed by
+/// the person.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Blocks {
-    /// Only blocks whose tag says so count, as `<system-reminder>` does.
+    /// A block of a prompt is taken for a program's only if its tag's name shows that, as
+    /// `<system-reminder>` does.
     Marked,
-    /// The blocks that open the message count too, unless their tag names a request.
+    /// A block of a prompt is taken for a program's if its tag's name shows that, or if it opens
+    /// the prompt and its tag does not name a request.
     MarkedOrLeading,
 }
 

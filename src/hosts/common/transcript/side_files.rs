@@ -5,14 +5,15 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// The files in one place whose names contain a text. There may be none.
+/// A description of other files that the reading of a transcript depends on: those in one place
+/// whose names contain a given text. There may be no such files.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SideFiles {
     pub place: Place,
     pub name_part: String,
 }
 
-/// Where side files are looked for.
+/// The place to search for other files that the reading of a transcript depends on.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Place {
     /// A path, and what lies up to `depth` levels below it.

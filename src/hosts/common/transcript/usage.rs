@@ -9,7 +9,7 @@ use crate::base::cost;
 use crate::base::trace::usage::{self, ModelUsage, Tier};
 use crate::base::trace::{Header, Request, Tokens};
 
-/// The requests that a transcript has reported so far.
+/// The requests to a model, with their tokens, that a transcript has reported so far.
 #[derive(Default)]
 pub struct Requests {
     all: Vec<Request>,
@@ -20,7 +20,8 @@ pub struct Requests {
     pub calls: usize,
     /// Whether the requests that are reported from now on ran in fast mode.
     pub is_fast: bool,
-    /// Whether a request is reported after the calls that its response made, and not before them.
+    /// Whether the transcript reports a model request's tokens after the tool calls that its
+    /// response made, and not before them.
     pub follow_their_calls: bool,
 }
 

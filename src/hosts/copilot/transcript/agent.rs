@@ -16,7 +16,7 @@ use crate::hosts::common::transcript::input::Row;
 use crate::hosts::common::transcript::tool_output::ToolOutput;
 
 const SHELL_TOOLS: [&str; 2] = ["bash", "powershell"];
-/// The end of the line after which hooks' context follows in a tool's result.
+/// The end of the line in a Copilot CLI tool result after which the context added by hooks follows.
 const HOOK_CONTEXT: &str = " succeeded. Additional guidance from postToolUse hooks:";
 /// The words before the reason that a person has typed with a refusal.
 const FEEDBACK: [&str; 2] = ["provided the following feedback:", "User feedback:"];
@@ -31,7 +31,8 @@ pub struct Agent {
 
 enum OpenCall {
     Shell,
-    /// The call fetches more output of the command in this shell, and is no step of its own.
+    /// The tool call fetches more output of the command that runs in the shell with this id. It is
+    /// not recorded as a separate step of the run.
     Poll(String),
     /// The call gives this task to a sub-agent.
     Delegation(String),
@@ -111,7 +112,8 @@ impl Agent {
         }
     }
 
-    /// Adds a call, unless its response has announced it already.
+    /// Adds a tool call to the run, unless it was already added from the model's response that
+    /// requested it.
     fn add_call(&mut self, request: ToolRequest, parallel: bool) {
         let ToolRequest { tool_call_id: id, name, arguments } = request;
         if self.open.contains_key(&id) {

@@ -13,7 +13,7 @@ use crate::base::trace::Tokens;
 use crate::hosts::common::transcript::content;
 use crate::hosts::common::transcript::input::Row;
 
-/// What every event says: its type, and whose it is.
+/// The fields that every Copilot CLI event has: its type, and the agent that it belongs to.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Envelope {
@@ -94,7 +94,8 @@ pub struct ToolRequest {
 #[serde(rename_all = "camelCase")]
 pub struct ToolCompletion {
     pub tool_call_id: String,
-    /// Whether the tool itself worked, which it has even if its command failed.
+    /// Whether the tool itself worked. This is true even if the shell command that the tool ran has
+    /// failed.
     pub success: bool,
     pub result: Option<ToolResult>,
     pub error: Option<ToolFailure>,

@@ -101,7 +101,8 @@ impl Session {
         Ok(())
     }
 
-    /// Tells whether a prompt counts for another session already, and otherwise claims it.
+    /// Tells whether a prompt is already owned by another session, which means that a fork has
+    /// copied it. Otherwise it records the prompt as this session's.
     fn counts_for_another(&self, prompt: &Envelope, sink: &mut dyn Sink) -> Result<bool> {
         let (Some(id), Some(time), Some(claims)) =
             (&prompt.id, prompt.timestamp, sink.row_claims())

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::base::text;
 
-/// What the status line says of a command.
+/// The state of a shell command, as the status line in Copilot CLI's tool result gives it.
 pub enum Status<'a> {
     Exited(i64),
     /// The command goes on in the shell that has this id.

@@ -35,7 +35,8 @@ const ID_IN_NAME: usize = 8;
 
 #[derive(Default)]
 pub struct Gemini {
-    /// The parents' files in which the last reading looked for a sub-agent's name.
+    /// The parent sessions' files that were searched for a sub-agent's name while the last
+    /// transcript was read.
     parents: Vec<SideFiles>,
 }
 

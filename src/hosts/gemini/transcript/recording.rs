@@ -13,7 +13,7 @@ use crate::base::Result;
 use crate::hosts::common::transcript::content;
 use crate::hosts::common::transcript::input::Row;
 
-/// A session, or the header of one.
+/// A Gemini CLI session as its transcript records it, or only that transcript's header.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Recording {
@@ -33,7 +33,8 @@ pub struct Message {
     pub kind: String,
     #[serde(deserialize_with = "content::time")]
     pub timestamp: Option<Timestamp>,
-    /// A text, a part or a list of parts.
+    /// The content of a Gemini CLI message: a string, one part of the Gemini API, or a list of such
+    /// parts.
     pub content: Value,
     /// What the person typed, if the model was sent something else.
     pub display_content: Value,
@@ -58,7 +59,8 @@ pub struct ToolCall {
     pub id: String,
     pub name: String,
     pub args: Value,
-    /// A list of parts, one of which is the call's `functionResponse`.
+    /// The tool call's result, as a list of Gemini API parts of which one is the
+    /// `functionResponse`.
     pub result: Value,
     /// How the tool ended: `success`, even if its command failed, `error` or `cancelled`.
     pub status: String,
@@ -85,7 +87,8 @@ pub struct Usage {
 }
 
 impl Recording {
-    /// Applies a row. Returns the session before it, if the row begins another.
+    /// Updates a Gemini CLI session with one row of its transcript. If the row starts a new
+    /// session, the previous session is returned.
     pub fn apply(&mut self, row: &Row) -> Result<Option<Self>> {
         let probe = row.probe()?;
         if probe.has("projectHash") {

@@ -38,8 +38,8 @@ pub fn is_report(call: &ToolCall) -> bool {
     call.name == "complete_task" && call.status == "success"
 }
 
-/// Returns the answer in a report's arguments. Each agent names its own keys, so a lone value is
-/// taken out of whatever key holds it.
+/// Returns a sub-agent's answer from the arguments of the tool call with which it handed the answer
+/// in. Each agent names its own keys, so a lone value is taken out of whatever key holds it.
 pub fn report_in(arguments: &Value) -> String {
     let lone = arguments.as_object().filter(|it| it.len() == 1).and_then(|it| it.values().next());
     lone.map_or_else(|| lenient::to_text(arguments.clone()), report_in)

@@ -21,7 +21,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(180);
 /// The methods of pi's `extension_ui_request` that only display something, and so expect no answer.
 const NOTICES: [&str; 5] = ["notify", "setStatus", "setWidget", "setTitle", "set_editor_text"];
 
-/// What the caller has to do next in the exchange with the host.
+/// What the caller has to do next in the exchange of RPC messages with pi or PrimeAgent.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Action {
     Wait,
@@ -61,8 +61,9 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    /// Starts an exchange, and returns its first command. That command asks for the host's state,
-    /// which shows whether the host can be understood before any tokens are spent.
+    /// Starts the exchange of RPC messages with pi or PrimeAgent, and returns the first command to
+    /// send. That command asks for the host's state, which shows whether the host can be understood
+    /// before any tokens are spent.
     pub fn open(prompt: String) -> (Self, Command) {
         (Self { prompt, ..Self::default() }, Command::GetState)
     }
@@ -169,8 +170,8 @@ impl Exchange {
         self.phase >= Phase::Working
     }
 
-    /// Returns the API's error message if the API never accepted the key, which is no fault of the
-    /// task.
+    /// Returns the error message of the model's API if it rejected the API key before the model
+    /// ever answered. Such a failure is not the task's fault.
     pub fn refused_key(&self) -> Option<String> {
         let said = self.last.as_ref()?.error_message.as_deref()?;
         (!self.has_model_answered && said.starts_with("401")).then(|| text::line(said, 300))

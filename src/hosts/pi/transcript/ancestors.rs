@@ -13,13 +13,15 @@ use super::rows::{Body, Entry};
 use crate::hosts::common::transcript::input::Input;
 use crate::hosts::common::transcript::side_files::SideFiles;
 
-/// How many generations are followed, which ends a circle of files that name each other.
+/// The most ancestors of a forked pi session that are looked up. The limit prevents an endless loop
+/// if session files name each other as parents.
 const MOST_GENERATIONS: usize = 100;
 
 /// A session that a fork descends from.
 pub struct Ancestor {
     pub id: String,
-    /// When the next generation was forked from this session. Older entries are copies.
+    /// The time at which the next descendant was forked from this pi session. The descendant's
+    /// entries from before that time are copies.
     pub until: Timestamp,
     pub has_file: bool,
 }
@@ -28,7 +30,7 @@ pub struct Ancestor {
 pub struct ParentFiles<'a> {
     /// The file of the session whose ancestors are wanted, if it has one.
     pub child: Option<&'a Path>,
-    /// The files that have been looked for.
+    /// The files that have been searched for a forked pi session's ancestors.
     pub searched: &'a mut Vec<SideFiles>,
 }
 
@@ -57,7 +59,7 @@ pub fn of_sub_agent(body: &Body, files: &mut ParentFiles<'_>) -> Option<String> 
 }
 
 impl ParentFiles<'_> {
-    /// Reads the header of the file `parent`, which a session names.
+    /// Reads the header of the session file `parent`, which a pi session names as its parent.
     fn header(&mut self, parent: &str) -> Option<(Entry, Body)> {
         // The sessions may have been moved together since.
         let beside = self.child.map(|file| file.with_file_name(name_in(parent)));

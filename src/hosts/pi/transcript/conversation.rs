@@ -25,7 +25,8 @@ impl Conversation {
         Self { transcript, report: None, has_messages: false }
     }
 
-    /// Adds an entry of the branch. `at` is the entry's position in the session.
+    /// Adds an entry on a pi session's active branch to the run. `at` is the entry's position in
+    /// the session.
     pub fn add(&mut self, body: Body, at: usize, time: Option<Timestamp>) {
         if matches!(&body, Body::Message { message } if message.role == "assistant") {
             self.transcript.time(time);
@@ -56,7 +57,8 @@ impl Conversation {
         self.transcript.time(time);
     }
 
-    /// Counts an entry's tokens, which were spent whether or not its branch was abandoned.
+    /// Adds the tokens of a pi session's entry to the run. They were spent even if the person later
+    /// abandoned that branch of the conversation.
     pub fn add_usage(&mut self, body: &Body, at: usize) {
         if let Body::Message { message: Message { role, model, usage: Some(usage), .. } } = body
             && role == "assistant"

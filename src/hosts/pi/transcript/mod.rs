@@ -35,7 +35,8 @@ const SIDECAR: &str = "rlm-subagent.json";
 
 #[derive(Default)]
 pub struct Pi {
-    /// The other files that the last input depends on.
+    /// The files besides the last pi transcript read, such as its ancestors' transcripts, that its
+    /// runs depend on.
     side_files: Vec<SideFiles>,
 }
 
@@ -49,10 +50,11 @@ struct Sidecar {
 
 struct Session {
     own: Conversation,
-    /// What the session has copied from each ancestor, oldest first, with the time at which that
-    /// copy ends.
+    /// The history that a forked pi session has copied from each ancestor, oldest first, with the
+    /// time at which that copy ends.
     copies: Vec<(Timestamp, Conversation)>,
-    /// Whether the files of all ancestors exist, so that the copies add nothing to them.
+    /// Whether the transcripts of all of a forked pi session's ancestors exist, so that the history
+    /// copied from them adds nothing new.
     has_ancestors_files: bool,
     line: usize,
     name: Option<String>,
@@ -63,7 +65,8 @@ struct Session {
     positions: HashMap<String, usize>,
 }
 
-/// An entry's place in the session's tree.
+/// The position of an entry in a pi session, whose entries form a tree because a conversation can
+/// branch.
 #[derive(Clone, Copy)]
 struct Node {
     parent: Option<usize>,
@@ -175,7 +178,8 @@ impl Session {
         }
     }
 
-    /// Adds each entry on the path from the root to the last entry to the run that it came from.
+    /// Reads a pi session's active branch, which is the path from the first entry to the last. Each
+    /// entry is added to the run of the session that it came from, which may be an ancestor.
     fn read_branch(&mut self) -> Result<()> {
         const READ: &str = "read a session's entry back";
         let mut wanted = self.nodes.len().checked_sub(1);

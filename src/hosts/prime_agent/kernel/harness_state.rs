@@ -8,14 +8,14 @@ use serde::Deserialize;
 use crate::base::{Context, Result};
 use crate::hosts::common::kernel::contract::Refinement;
 
-/// The path of the state file below a session's folder, or below PrimeAgent's own folder for all
-/// sessions.
+/// The path of the file in which PrimeAgent keeps its notes. It is relative to a session's folder,
+/// or to PrimeAgent's own folder for the notes that all sessions share.
 pub const PATH: &str = "harness/harness_state.json";
 
 /// The notes that PrimeAgent has refined, and the rounds of refinement that changed them.
 #[derive(Default, Deserialize)]
 pub struct Harness {
-    /// The notes, by kind and then by id.
+    /// PrimeAgent's notes, by kind and then by id.
     entries: BTreeMap<String, BTreeMap<String, Entry>>,
     #[serde(default)]
     refinements: Vec<Round>,
@@ -30,7 +30,8 @@ struct Entry {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Round {
-    /// What the round changed, in words such as `create memory:notes_file`.
+    /// What one round of PrimeAgent's refinement of its notes changed, in words such as `create
+    /// memory:notes_file`.
     changes: Vec<String>,
     evidence: Option<String>,
 }

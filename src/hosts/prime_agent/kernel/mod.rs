@@ -47,8 +47,9 @@ struct TemporaryHome {
 }
 
 impl TemporaryHome {
-    /// Creates the folder with symlinks to the user's settings, logins and extensions. They are
-    /// linked and not copied, so that a token which the run renews is not lost.
+    /// Creates a temporary PrimeAgent folder with symlinks to the user's settings, logins and
+    /// extensions. They are linked and not copied, so that a token which the run renews is not
+    /// lost.
     fn create(scratch: &Path) -> Result<Self> {
         let folder = scratch.join("agent");
         fs::create_dir(&folder).could_not("make a temporary folder")?;

@@ -12,9 +12,11 @@ use crate::base::trace::action::Effect;
 use crate::base::trace::signature::MASK;
 use crate::learning::topics::history::PastCall;
 
-/// How many calls after a failure count as what came next. That leaves room for a look around.
+/// Within how many calls after a failure an agent must act on a rule's advice to count as following
+/// it. That leaves room for reading a file or two first.
 const NEXT_CALLS: usize = 3;
-/// How many calls after a failure are searched at all. A later call belongs to other work.
+/// How many calls after a failure are searched to see whether the agent followed a rule's advice. A
+/// later call belongs to other work.
 const WINDOW: usize = 12;
 
 /// The signs that end a clause, in English and in Chinese.
@@ -76,9 +78,9 @@ impl<'a> Advice<'a> {
         &self.to_use
     }
 
-    /// Tells whether the advice came next after the call at `failed`, or returns `None` if the calls
-    /// do not show that. `again` is the next call that failed in the same way, and `resolved` the one
-    /// with which the work went on.
+    /// Tells whether the agent followed a rule's advice right after the call at `failed`, or
+    /// returns `None` if the calls do not show that. `again` is the next call that failed in the
+    /// same way, and `resolved` the call that got past the failure.
     pub fn was_followed(
         &self,
         calls: &[PastCall],
@@ -115,7 +117,8 @@ impl<'a> Advice<'a> {
     }
 }
 
-/// Lists the words of a code span that a call has to repeat. Placeholders and bare signs are left out.
+/// Lists the words of a rule's code span that a call must contain to count as following the rule.
+/// Placeholders and bare punctuation are left out.
 fn words(span: &str) -> impl Iterator<Item = &str> {
     span.split_whitespace()
         .filter(|word| word.contains(char::is_alphanumeric))

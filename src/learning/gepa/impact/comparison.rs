@@ -46,7 +46,7 @@ impl Measure {
     pub(super) const ALL: [Self; 4] =
         [Self::Recurrence, Self::Recovery, Self::CallsToRecover, Self::Success];
 
-    /// Finds the comparison that was made by this measure.
+    /// Finds, among the comparisons of runs with and without a rule, the one for this measure.
     pub(super) fn among(self, measures: &[Comparison]) -> Option<&Comparison> {
         measures.iter().find(|it| it.measure == self)
     }

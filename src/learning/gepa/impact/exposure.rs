@@ -22,12 +22,13 @@ pub struct Adopted<'s> {
     pub rule: Rule,
     /// When the rule reached the default branch, if it has.
     pub since: Option<Timestamp>,
-    /// How each run stands to the rule, in the order of the runs. An entry is `None` if the rule is
-    /// not for that run's agent, or if the run is outside the period that is measured.
+    /// For each run, in order, whether it came after the rule's adoption and was given the rule. An
+    /// entry is `None` if the rule is not for that run's agent, or if the run is outside the period
+    /// that is measured.
     pub exposures: Vec<Option<Exposure>>,
 }
 
-/// How one run stands to an adopted rule.
+/// Whether one run came after a rule's adoption, and whether its agent was given the rule.
 #[derive(Debug, Clone, Copy)]
 pub struct Exposure {
     /// Whether the rule was in force during the run.
@@ -37,7 +38,8 @@ pub struct Exposure {
 }
 
 impl Exposure {
-    /// Tells whether the run had the rule. Where nothing says so, the run's time decides.
+    /// Tells whether a run's agent had an adopted rule. If that is not recorded, a run after the
+    /// rule's adoption is assumed to have had it.
     pub fn had_rule(self) -> bool {
         self.was_given.unwrap_or(self.is_since)
     }
@@ -89,7 +91,8 @@ impl<'s> Adopted<'s> {
         skill::is_instruction_file(&self.rule.target)
     }
 
-    /// Tells whether the rule only arrives once its error has happened, and so cannot prevent it.
+    /// Tells whether an adopted rule is only delivered after its error has happened, and so cannot
+    /// prevent that error.
     pub fn only_follows_error(&self) -> bool {
         self.has_error_trigger() && !self.is_in_instructions()
     }
@@ -98,8 +101,9 @@ impl<'s> Adopted<'s> {
         self.rule.trigger.as_ref().is_some_and(|it| it.occasion == Occasion::Error)
     }
 
-    /// Works out how each run stands to the rule. A copy of the rule among `notes` counts as the
-    /// rule. A run without a start time came after the rule if it was archived after it.
+    /// Works out, for each run, whether it came after a rule's adoption and was given the rule. A
+    /// copy of the rule among `notes` counts as the rule. A run without a start time is judged by
+    /// when it was archived.
     fn exposures_of(
         &self,
         project: &Project,

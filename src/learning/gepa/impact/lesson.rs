@@ -18,7 +18,8 @@ use crate::store::journal::{RunRecord, RunState};
 /// both or neither.
 const MIN_OVERLAP: f64 = 0.9;
 
-/// Measures one of `all` the adopted rules. `samples` has one entry for each of `runs`.
+/// Measures the effect of one adopted rule that comes from a mined lesson, allowing for the other
+/// rules in `all`. `samples` has one entry for each of `runs`.
 pub fn measure(
     adopted: &Adopted<'_>,
     all: &[Adopted<'_>],
@@ -76,8 +77,8 @@ pub fn measure(
     }
 }
 
-/// Tells whether a run could draw on a rule. That holds for a rule with a trigger even if the
-/// trigger did not fire.
+/// Tells whether an adopted rule was available to a run. A rule with a trigger counts as available
+/// even if the trigger did not fire.
 fn was_in_force(adopted: &Adopted<'_>, run: usize) -> bool {
     let has_trigger = adopted.rule.trigger.is_some();
     adopted.exposures[run].is_some_and(|it: Exposure| it.had_rule() || (has_trigger && it.is_since))
@@ -99,12 +100,14 @@ fn conversation_of(run: &RunRecord) -> String {
     if hash::is_hash(id) { id.to_owned() } else { hash::of(&[id]) }
 }
 
-/// Counts the calls that an error cost. If the work never went on, only the failed call counts.
+/// Counts the tool calls that an agent spent on recovering from an error. If it never recovered,
+/// only the failed call counts.
 fn wasted_calls(error: &SeenError) -> usize {
     error.calls_to_recover.unwrap_or(1)
 }
 
-/// Returns a run's values for [`Measure::ALL`], given the rule's errors that the run met.
+/// Returns a run's value for each measure of a rule's effect, in the order of [`Measure::ALL`].
+/// `met` has the errors in the run that the rule is about.
 fn values(sample: &Sample, met: &[&SeenError]) -> [Option<f64>; 4] {
     let calls = met.iter().find_map(|it| it.calls_to_recover);
     [

@@ -38,7 +38,8 @@ pub use verdict::Verdict;
 
 /// About how many runs [`impact_so_far`] reads to measure the mined rules in a large archive.
 const MAX_QUICK_RUNS: usize = 10_000;
-/// The fewest runs that [`impact_so_far`] keeps with each rule, and the fewest without it.
+/// The smallest sample of runs with each rule, and likewise without it, that [`impact_so_far`]
+/// reads from a large archive.
 const MIN_RUNS_PER_SIDE: usize = 500;
 /// For how long no run must have needed a rule before mining proposes to remove it. A busy week on
 /// another part of a project shows little.
@@ -59,27 +60,33 @@ pub struct Impact {
     pub reason: String,
     #[serde(flatten)]
     pub counts: Counts,
-    /// Whether many runs in a row had no use for the rule.
+    /// Whether the adopted rule was relevant to none of the many latest runs.
     pub dormant: bool,
-    /// What the rule's topic or error cost. It is `None` for a rule that is about neither.
+    /// The calls and tokens that the rule's topic or error cost before and after its adoption. It
+    /// is `None` for a rule that is about neither.
     pub cost: Option<Costs>,
-    /// Whether the rule's topic is one of the project's commands, whose cost is the search for it.
+    /// Whether the rule's topic is a build, test or similar command, whose cost is the calls that
+    /// agents spend on finding it.
     #[serde(skip)]
     pub is_about_command: bool,
-    /// What the rule saved, if it helped and its cost can be counted.
+    /// The estimated calls and tokens that the adopted rule saved, if it helped and the cost of its
+    /// problem can be counted.
     pub saved: Option<Saved>,
     pub measures: Vec<Comparison>,
-    /// Other rules that the same runs were given, and whose effect is in these figures too.
+    /// Other rules that were given to nearly the same runs as this one, so that its measured effect
+    /// includes theirs.
     pub together_with: Vec<SuggestionId>,
     /// The id of the rule's topic, if it is a topic's rule.
     pub topic: Option<String>,
-    /// What a person can do about the verdict, the mildest choice first.
+    /// What a person can do about the measured effect of an adopted rule, such as rewording or
+    /// removing it, the mildest choice first.
     pub next: Vec<NextStep>,
     #[serde(skip)]
     facts: Vec<RunFacts>,
     #[serde(skip)]
     only_follows_error: bool,
-    /// Whether the runs that had no use for the rule span [`LONG_IDLE`], or have no dates.
+    /// Whether the latest runs, to none of which the rule was relevant, span at least [`LONG_IDLE`]
+    /// or have no dates.
     #[serde(skip)]
     is_long_idle: bool,
 }
@@ -90,7 +97,8 @@ pub(super) struct Rules<'a> {
     on_file: &'a Suggestions<'a>,
     runs: &'a [RunState],
     adopted: Vec<Adopted<'a>>,
-    /// Whether some runs are left out, so that the verdicts do not hold for the whole archive.
+    /// Whether some runs are left out of the measurement of adopted rules, so that its verdicts do
+    /// not hold for the whole archive.
     is_limited: bool,
 }
 
@@ -165,7 +173,8 @@ pub(super) fn impact_so_far(
     Ok((impacts, is_sampled))
 }
 
-/// Measures every adopted rule that is not for a topic, on runs whose samples have been read.
+/// Measures the effect of every adopted rule that comes from a mined lesson and not from a topic.
+/// `samples` has the facts already read from each run.
 pub(super) fn of_adopted(
     project: &Project,
     on_file: &Suggestions<'_>,
@@ -188,7 +197,8 @@ impl<'a> Rules<'a> {
         Ok(Self { project, on_file, runs, adopted, is_limited: false })
     }
 
-    /// Measures the rules that are not for topics, given one sample for each run.
+    /// Measures the effect of the adopted rules that come from mined lessons and not from topics.
+    /// `samples` has the facts read from each run.
     pub(super) fn of_lessons(&self, samples: &[Sample]) -> Vec<Impact> {
         let assess = |it: &Adopted<'_>| {
             Impact::new(it, lesson::measure(it, &self.adopted, self.runs, samples), None)
@@ -197,7 +207,8 @@ impl<'a> Rules<'a> {
         self.remembered(lessons.map(assess).collect())
     }
 
-    /// Measures the rules that are for topics, given the topics of the runs.
+    /// Measures the effect of the adopted rules that were written for topics, given the topics
+    /// found in the runs.
     pub(super) fn of_topics(&self, topics: &Topics) -> Vec<Impact> {
         let rules = TopicRules::new(self.project, self.on_file, topics, self.runs);
         let assess = |it: &Adopted<'_>| {
@@ -209,7 +220,8 @@ impl<'a> Rules<'a> {
         self.remembered(for_topics.map(assess).collect())
     }
 
-    /// Measures the rules that are not for topics. Samples are only read if there is such a rule.
+    /// Reads the runs and measures the effect of the adopted rules that come from mined lessons. No
+    /// run is read if there is no such rule.
     pub(super) fn read_lessons(&self) -> Vec<Impact> {
         if self.adopted.iter().all(|it| it.suggestion.topic.is_some()) {
             return Vec::new();
@@ -217,7 +229,8 @@ impl<'a> Rules<'a> {
         self.of_lessons(&material::read(self.project, self.runs))
     }
 
-    /// Measures the rules that are for topics. Topics are only looked for if there is such a rule.
+    /// Finds the runs' topics and measures the effect of the adopted rules that were written for
+    /// topics. No topics are searched for if there is no such rule.
     fn read_topics(&self) -> Result<Vec<Impact>> {
         if self.adopted.iter().all(|it| it.suggestion.topic.is_none()) {
             return Ok(Vec::new());

@@ -13,13 +13,15 @@ use crate::learning::topics::{Subject, Topic};
 #[derive(Debug, Serialize)]
 pub struct NextStep {
     pub what: String,
-    /// The command that does it.
+    /// The shell command that carries out this recommended action on an adopted rule, such as
+    /// `penta gepa revert`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
     /// The file in which the rule's line is to be edited.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    /// The comment that is to end the rule's line, in place of any trigger that it has.
+    /// The HTML comment with a trigger that a person should put at the end of the rule's line, in
+    /// place of any trigger that it has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
 }
@@ -34,8 +36,8 @@ impl NextStep {
     }
 }
 
-/// Lists the choices that a verdict leaves, the mildest first. `topic` is the rule's topic, if it
-/// has one that the runs show.
+/// Lists what a person can do about an adopted rule, given the verdict on its effect, the mildest
+/// choice first. `topic` is the rule's topic, if the runs show it.
 pub fn of(
     verdict: Verdict,
     adopted: &Adopted<'_>,
@@ -59,7 +61,8 @@ pub fn of(
     }
 }
 
-/// Finds the next firmer way to deliver a rule: a trigger if it has none, and otherwise a block.
+/// Recommends a stricter way to deliver a rule that agents ignore: giving it a trigger if it has
+/// none, and otherwise making it block the command.
 fn firmer_delivery(adopted: &Adopted<'_>, topic: Option<&Topic>) -> Option<NextStep> {
     let suggestion = adopted.suggestion;
     let failure = topic.and_then(|it| match &it.subject {
@@ -86,7 +89,8 @@ fn firmer_delivery(adopted: &Adopted<'_>, topic: Option<&Topic>) -> Option<NextS
     Some(NextStep::edit(what, adopted, Some(skill::trigger_comment(&trigger, blocks))))
 }
 
-/// Tells whether a recorded error or command can be looked for as it stands.
+/// Tells whether a recorded error or command is plain text without placeholders, so that it can
+/// serve as a trigger.
 fn is_literal(text: &str) -> bool {
     !text.is_empty() && !text.contains(MASK)
 }

@@ -13,7 +13,8 @@ use crate::store::journal::RunRecord;
 
 /// What the runs show about one rule, before a verdict is drawn from it.
 pub struct Measured {
-    /// The runs of the rule's agents, oldest first.
+    /// What each run shows about an adopted rule, for the runs of the agents that the rule is for,
+    /// oldest first.
     pub facts: Vec<RunFacts>,
     pub measures: Vec<Comparison>,
     pub together_with: Vec<SuggestionId>,
@@ -23,7 +24,8 @@ pub struct Measured {
     pub has_cost: bool,
 }
 
-/// What one run shows about one rule.
+/// What one run shows about one adopted rule, such as whether the rule was relevant to it and was
+/// followed.
 #[derive(Debug)]
 pub struct RunFacts {
     pub started: Option<Timestamp>,
@@ -31,9 +33,10 @@ pub struct RunFacts {
     pub exposure: Exposure,
     /// Whether the run did the work in which the rule's topic or error comes up.
     pub did_work: bool,
-    /// Whether the rule's topic or error came up.
+    /// Whether the topic or error that an adopted rule is about came up in this run.
     pub came_up: bool,
-    /// Whether the run had a use for the rule.
+    /// Whether the adopted rule was relevant to this run, because the run met its error or did the
+    /// work that it is about.
     pub applied: bool,
     /// Whether the run did as the rule says. It is `None` if its calls do not show that.
     pub followed: Option<bool>,
@@ -42,33 +45,38 @@ pub struct RunFacts {
     pub tokens_per_call: Option<f64>,
 }
 
-/// How many runs had a use for a rule since it was adopted, and what they did.
+/// Counts of the runs since a rule's adoption: to how many it was relevant, how many were given it,
+/// and how many followed it.
 #[derive(Debug, Default, Serialize)]
 pub struct Counts {
-    /// How many runs had a use for the rule.
+    /// How many runs since a rule's adoption met its error or did the work that it is about.
     pub applied: usize,
     /// How many runs were given the rule, whether or not they had a use for it.
     pub given: usize,
-    /// How many of those have no record of it, and count because they came after its adoption.
+    /// How many runs are assumed to have been given a rule because they came after its adoption,
+    /// although they have no record of that.
     pub given_assumed: usize,
     /// How many runs were given the rule, had a use for it, and did as it says.
     pub followed: usize,
-    /// How many such runs did not do as it says.
+    /// How many runs were given a rule that was relevant to them, and did not follow it.
     pub not_followed: usize,
-    /// For how many such runs the calls do not show which it was.
+    /// How many runs were given a rule that was relevant to them, but whose calls do not show
+    /// whether they followed it.
     pub followed_unknown: usize,
 }
 
 /// What a rule's topic or error cost in some runs.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Cost {
-    /// How many conversations did the work in which the topic comes up.
+    /// How many conversations did the kind of work in which a rule's topic or error can come up.
     pub conversations: usize,
-    /// In how many of those conversations the topic came up.
+    /// In how many conversations a rule's topic or error came up.
     pub came_up: usize,
-    /// How many calls were spent on the topic before the same work went on.
+    /// How many tool calls agents lost to a rule's topic or error, such as the calls between a
+    /// failure and its successful retry.
     pub calls: usize,
-    /// The share of each run's tokens that those calls make up. It is `None` if no run records any.
+    /// The tokens that agents lost to a rule's topic or error, estimated from the wasted calls and
+    /// each run's mean tokens per call. It is `None` if no run records its tokens.
     pub tokens: Option<u64>,
 }
 
@@ -79,17 +87,20 @@ pub struct Costs {
     pub since: Cost,
 }
 
-/// An estimate of what a topic would have cost at its former rate, less what it did cost.
+/// An estimate of what an adopted rule saved: what its topic would have cost at the rate before the
+/// rule, less what it did cost.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Saved {
-    /// In how many fewer conversations the topic came up.
+    /// In how many fewer conversations a rule's topic came up than its rate before the rule would
+    /// predict.
     pub conversations: usize,
     pub calls: usize,
     pub tokens: Option<u64>,
 }
 
 impl RunFacts {
-    /// Makes the facts of a run that had nothing to do with the rule.
+    /// Starts the record of what one run shows about an adopted rule, with the rule marked as not
+    /// relevant to the run.
     pub fn new(run: &RunRecord, conversation: usize, exposure: Exposure) -> Self {
         let tokens = run.tokens.filter(|_| run.tool_calls > 0);
         Self {
@@ -178,7 +189,7 @@ impl Saved {
         Self { conversations: less(before.came_up, since.came_up), calls, tokens }
     }
 
-    /// Adds what another rule saved.
+    /// Adds up the estimated savings of two adopted rules.
     pub fn plus(self, other: Self) -> Self {
         Self {
             conversations: self.conversations + other.conversations,

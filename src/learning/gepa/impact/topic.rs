@@ -13,7 +13,8 @@ use crate::learning::topics::history::PastRun;
 use crate::learning::topics::{History, Moment, Occurrence, Subject, Topic};
 use crate::store::journal::RunState;
 
-/// Measures a rule for `topics`, which is empty if the runs on this machine do not show its topic.
+/// Measures the effect of an adopted rule by where its `topics` came up before and after its
+/// adoption. `topics` is empty if the runs on this machine do not show the rule's topic.
 pub fn measure(
     adopted: &Adopted<'_>,
     topics: &[&Topic],
@@ -81,8 +82,9 @@ pub fn measure(
     Measured { facts, measures, together_with: Vec::new(), is_reactive, has_cost: true }
 }
 
-/// Lists, in their order, the occurrences of each run that a rule should prevent or shorten. A
-/// project's command is run as often as before, so only the search for it counts.
+/// Lists, for each run and in order, the occurrences of some topics that a rule should prevent or
+/// shorten. For a topic about a project command, only the uses that the agent first had to search
+/// for count.
 fn troubles_by_run<'t>(topics: &[&'t Topic]) -> HashMap<usize, Vec<&'t Occurrence>> {
     let mut by_run = HashMap::<_, Vec<_>>::new();
     for topic in topics {
@@ -95,8 +97,9 @@ fn troubles_by_run<'t>(topics: &[&'t Topic]) -> HashMap<usize, Vec<&'t Occurrenc
     by_run
 }
 
-/// Tells whether a rule's advice came next after the failure with which the rule was given. If the
-/// record does not name that call, it is the run's first failure.
+/// Tells whether an agent followed a rule's advice right after the failed call at which it was
+/// given the rule. If the run's record does not name that call, the topic's first failure in the
+/// run is used.
 fn was_followed(
     advice: &Advice<'_>,
     run: &PastRun,
@@ -116,15 +119,18 @@ fn call_of(occurrence: &Occurrence) -> Option<usize> {
     }
 }
 
-/// The work in which a rule's topic comes up.
+/// How to recognise the runs that did the kind of work in which a rule's topic can come up.
 enum Work<'a> {
-    /// A shell line has the text of the rule's trigger.
+    /// A run is relevant to the rule if one of its shell lines contains this text of the rule's
+    /// trigger.
     Triggered(&'a str),
-    /// One of these commands or tools is called.
+    /// A run is relevant to the rule if it calls one of these commands or tools.
     Commands(HashSet<String>),
-    /// A person speaks, and so could repeat an instruction.
+    /// A run is relevant to the rule if a user typed a message in it, and so could have repeated
+    /// the instruction that the rule gives.
     Talk,
-    /// Any call is made. This stands in when the topic's commands are not known.
+    /// Any run that makes a tool call is relevant to the rule. This is the fallback when the
+    /// commands of the rule's topic are not known.
     AnyCall,
 }
 

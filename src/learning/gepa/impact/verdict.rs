@@ -9,13 +9,15 @@ use crate::base::text::{count, number};
 
 /// The fewest runs or conversations with a rule from which anything is concluded.
 const MIN_CASES: usize = 5;
-/// How many times a topic would have come up at its former rate, before its absence is taken to
-/// mean that it stopped. Luck alone then explains the absence about one time in twenty. It is also
-/// how often a topic has to come up again to count as going on.
+/// How many occurrences of a topic a rule must appear to have prevented, judged by the topic's
+/// earlier rate, to count as having helped. Luck alone explains that about one time in twenty. It
+/// is also how often the topic must recur for the rule to count as ignored.
 const MIN_EXPECTED: f64 = 3.0;
-/// After this many errors with a rule, a difference that is worth having would show.
+/// After this many runs have met a rule's error and been given the rule, with no measurable
+/// difference, the rule is judged to have no effect.
 const ENOUGH_ERRORS: usize = 20;
-/// After this many runs or conversations with a rule, a verdict no longer waits for more.
+/// After this many runs or conversations since a rule's adoption, penta gives a verdict on the rule
+/// and no longer says that it is too early to tell.
 const ENOUGH_RUNS: usize = 100;
 /// In how many runs a rule has to be missing when it is needed, for its delivery to count as broken.
 const MIN_MISSED: usize = 10;
@@ -51,16 +53,17 @@ impl Verdict {
         }
     }
 
-    /// Tells whether the rule's topic goes on costing as much as before, or more.
+    /// Tells whether this verdict on an adopted rule means that its problem is unsolved: the rule
+    /// did harm, had no effect, was ignored or was not delivered.
     pub fn leaves_topic_open(self) -> bool {
         matches!(self, Self::Harmed | Self::Ignored | Self::NoEffect | Self::NotGiven)
     }
 }
 
-/// A verdict with its reason.
+/// A verdict on an adopted rule's effect, with the reason for it in words.
 type Finding = (Verdict, String);
 
-/// Everything that a verdict is drawn from.
+/// The measurements from which the verdict on an adopted rule's effect is drawn.
 pub struct Grounds<'a> {
     pub adopted: &'a Adopted<'a>,
     pub measured: &'a Measured,
@@ -80,8 +83,9 @@ impl Grounds<'_> {
         }
     }
 
-    /// Lists the newest runs since the adoption, back to the last one that needed the rule. A rule
-    /// without an error trigger can prevent its topic, so it is needed while the same work goes on.
+    /// Lists the newest runs since a rule's adoption, back to the last one that needed the rule. A
+    /// rule that is only delivered after its error is needed when that error occurs, and any other
+    /// rule whenever a run does the work that it is about.
     pub fn idle_runs(&self) -> impl Iterator<Item = &RunFacts> {
         let only_follows_error = self.adopted.only_follows_error();
         let since = self.measured.facts.iter().rev().filter(|it| it.exposure.is_since);
@@ -176,8 +180,9 @@ impl Grounds<'_> {
             .or_else(|| self.no_effect())
     }
 
-    /// Finds help where there are too few earlier errors for an estimate, which later runs cannot
-    /// change. Recovering then has to take half the calls.
+    /// Judges that a rule helped if recovering from its error now takes at most half as many calls.
+    /// This applies only if too few runs before the rule met the error for a statistical estimate,
+    /// which later runs cannot change.
     fn halved_calls(&self) -> Option<Finding> {
         let calls = Measure::CallsToRecover.among(&self.measured.measures)?;
         let (with, without) = (calls.with.mean?, calls.without.mean?);

@@ -26,7 +26,8 @@ pub struct Episode {
     pub run: Arc<Label>,
     /// The most informative line of the error's output.
     pub line: Arc<str>,
-    /// The error's line with its variable parts masked, which is used to group like errors.
+    /// The error's line with placeholders for its variable parts, such as paths and numbers, by
+    /// which similar errors are grouped.
     pub signature: Arc<str>,
     pub failed: Callee,
     /// The script that the failed call ran, if the call was to an interpreter.
@@ -50,8 +51,8 @@ pub struct Episode {
     pub bypass: Option<Box<Bypass>>,
     /// Whether the agent's retry of the failed tool call succeeded.
     pub worked: bool,
-    /// How the agent went on to repeat the failed call unchanged, if it did. Only the episode of
-    /// the first failure in such a series has this set.
+    /// How the agent went on to repeat a failed call unchanged, if it did. It is set only for the
+    /// first failure in such a series.
     pub repeats: Option<Repeats>,
 }
 
@@ -63,7 +64,8 @@ pub struct Repeats {
 }
 
 impl Episode {
-    /// Tells whether the failed work succeeded, judging a series of repeats by the last repeat.
+    /// Tells whether the agent's retry of a failed call succeeded. A series of unchanged repeats is
+    /// judged by the last one.
     pub fn ended_well(&self) -> bool {
         self.repeats.map_or(self.worked, |repeats| repeats.last_worked)
     }

@@ -18,7 +18,7 @@ pub struct Use {
     pub last: u32,
     pub times: u32,
     pub effect: Effect,
-    /// Whether any of the calls failed.
+    /// Whether any of a run's calls to this command failed.
     pub failed: bool,
 }
 

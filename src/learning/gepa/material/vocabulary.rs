@@ -6,10 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::base::trace::Call;
 use crate::base::trace::action::{Action, Style, main_text, opening_word};
 
-/// Words that often open an English sentence, and so must not be taken for a language's verbs.
+/// Words that often open an English sentence, and so must not be taken for the verbs of a command
+/// language such as SQL.
 const PROSE: [&str; 9] = ["THE", "A", "AN", "I", "WE", "TO", "THIS", "IT", "THERE"];
 
-/// The verbs of each tool that takes a command language, by the tool's name.
+/// The verbs, such as `SELECT`, that agents used with each tool that takes a command language like
+/// SQL, by the tool's name.
 pub struct Vocabulary(BTreeMap<String, BTreeSet<String>>);
 
 impl Vocabulary {

@@ -33,9 +33,11 @@ pub struct Lesson {
 /// A mined lesson, ready or not, that is not suggested because it gets round a safeguard.
 #[derive(Debug, Serialize)]
 pub struct LeftOut {
-    /// The command that the lesson is about. It is empty for a habit that names no other command.
+    /// The command that the lesson is about. It is empty for a lesson about a way of working that
+    /// involves no second command.
     pub command: String,
-    /// The error that the lesson clears. It is empty for a habit.
+    /// The error that the lesson fixes. It is empty for a lesson about a way of working and not
+    /// about an error.
     pub error: String,
     /// The number of distinct tasks that support the lesson.
     pub tasks: usize,
@@ -62,11 +64,11 @@ pub enum Advice {
     Refrain { command: String, errors: Vec<String>, remedy: Option<Remedy> },
     /// Advice never to repeat a tool's failed call unchanged, whatever the error.
     NeverRepeat { tool: String, example: String },
-    /// Advice to take up a habit that goes with success.
+    /// Advice to use a command or an option whose use is correlated with successful runs.
     Adopt(Habit),
-    /// Advice to avoid a habit that goes with failure.
+    /// Advice to avoid a command or an option whose use is correlated with failed runs.
     Avoid(Habit),
-    /// Advice to take up a habit that gets the same result at less cost.
+    /// Advice to use a command or an option with which runs succeed at less cost.
     Prefer { habit: Habit, over: Option<String> },
 }
 
@@ -80,7 +82,8 @@ pub enum Remedy {
         commands: Vec<String>,
         corrects: bool,
     },
-    /// The agent should change the failed call as the response did.
+    /// After the error, the agent should change the failed call in this way, such as by adding an
+    /// option.
     Change(Response),
     Instead {
         command: String,

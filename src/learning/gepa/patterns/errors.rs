@@ -15,7 +15,7 @@ use crate::store::config::{Gepa, Granularity};
 /// agent did in between.
 pub struct Group<'a> {
     pub tool: &'a str,
-    /// The command that failed. It is set only if `gepa.granularity` is `fine`.
+    /// The command that failed with this error. It is set only if `gepa.granularity` is `fine`.
     pub head: Option<&'a str>,
     pub signature: String,
     /// Whether the error's text keeps a name that would usually be masked, such as that of a

@@ -6,9 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::base::trace::action::Effect;
 use crate::learning::gepa::material::{FILE_EDIT, Sample, Use};
 
-/// How many of the most common commands are tested as habits.
+/// How many of the most common commands are tested for whether using them affects a run's success
+/// or cost.
 const MAX_SUBJECTS: usize = 40;
-/// How many of the most common commands are also tested in pairs, for the order of their use.
+/// How many of the most common commands are also tested in pairs, for whether the order of their
+/// use affects a run's success or cost.
 const MAX_PAIRED: usize = 16;
 /// The largest share of its runs in which a command may fail and still be tested as a habit. A
 /// command that fails more often goes with failure for that reason alone.
@@ -23,23 +25,24 @@ const AFTER_SUCCESS: [&str; 12] = [
 const AFTER_FAILURE: [&str; 9] =
     ["restore", "revert", "reset", "stash", "rollback", "undo", "discard", "abort", "escalate"];
 
-/// The use of a command or an option, alone or in relation to another command.
+/// A way of working that is tested for its effect on runs: the use of a command or an option, alone
+/// or in relation to another command.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Habit {
-    /// The command or option that is used.
+    /// The command or option whose use is tested for an effect on runs' success or cost.
     pub subject: String,
     pub relation: Relation,
-    /// Whether the habit's command only reads.
+    /// Whether the command that is tested for an effect on runs only reads, and changes nothing.
     pub reads: bool,
 }
 
-/// How a habit's subject is used. A habit that names another command is judged among the runs that
-/// use that command. When two habits tell the runs apart equally well, the variant that is declared
-/// later is chosen.
+/// How a command or option that is tested for an effect on runs relates to another command, such as
+/// being run before it. It is then judged only among the runs that use that other command. If two
+/// relations tell the runs apart equally well, the variant that is declared later is chosen.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relation {
     Used,
-    /// The habit's subject is an option of the named command.
+    /// What is tested for an effect on runs is the use of an option of the named command.
     OptionOf(String),
     After(String),
     Before(String),
@@ -125,7 +128,8 @@ impl Habit {
         self.subject.to_lowercase().split([' ', '_', '-']).any(|word| words.contains(&word))
     }
 
-    /// Returns the other command that the habit names, if there is one.
+    /// Returns the second command that a habit involves, such as the one that its option belongs
+    /// to, if there is one.
     pub fn anchor(&self) -> Option<&str> {
         match &self.relation {
             Relation::Used => None,

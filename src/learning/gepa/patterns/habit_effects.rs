@@ -21,7 +21,8 @@ const MAX_RUNS: usize = 8000;
 /// The most lessons about habits that one kind of task yields for each measure, such as success or
 /// tokens.
 const MAX_LESSONS: usize = 4;
-/// The z-score that confirms a habit on the held-out tasks: a one-sided test at 5%.
+/// The z-score at which a habit's effect counts as confirmed on the tasks that were not used to
+/// find it: a one-sided test at 5%.
 const CONFIRMING_Z: f64 = 1.645;
 /// The most that a habit which saves calls, tokens or time may lower the rate of success, and still
 /// be advised.

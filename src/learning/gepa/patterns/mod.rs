@@ -25,23 +25,28 @@ pub use tally::Numbering;
 use super::material::Sample;
 use crate::store::config::Gepa;
 
-/// A requirement that a pattern must meet to become a lesson. They are checked in this order.
+/// A requirement that a pattern mined from past runs, such as a fix for an error, must meet to be
+/// suggested as a rule. The requirements are checked in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Requirement {
-    /// The pattern's kinds of task must have enough runs.
+    /// To be suggested as a rule, a mined pattern must come from kinds of task that have enough
+    /// runs.
     Runs,
-    /// The pattern must have worked on enough distinct tasks.
+    /// To be suggested as a rule, a mined pattern must have worked on enough distinct tasks.
     Tasks,
-    /// The pattern must work often enough, or have a large enough effect.
+    /// To be suggested as a rule, a mined pattern must work often enough, or have a large enough
+    /// effect.
     Size,
-    /// The pattern must be better than the alternatives, comparing like with like.
+    /// To be suggested as a rule, a mined pattern must do better than the alternatives in
+    /// comparable runs.
     Comparison,
-    /// The pattern must be unlikely to be luck.
+    /// To be suggested as a rule, a mined pattern must be statistically significant.
     Chance,
-    /// The pattern must hold on the held-out tasks.
+    /// To be suggested as a rule, a mined pattern must also hold on the tasks that were not used to
+    /// find it.
     Confirmation,
-    /// The pattern must be safe to put in a skill.
+    /// To be suggested as a rule, a mined pattern must be safe to put in a skill.
     Safety,
 }
 
@@ -69,7 +74,8 @@ pub struct Findings {
     pub kinds: BTreeSet<String>,
 }
 
-/// Finds the recoveries, pitfalls and habits in sampled runs.
+/// Mines runs for lessons: what fixes an error, what fails to fix it, and which ways of working
+/// affect success or cost.
 pub fn extract(samples: &[Sample], settings: &Gepa) -> Findings {
     let by_kind = by_kind(samples);
     let mut findings = Findings::default();
@@ -84,7 +90,7 @@ pub fn extract(samples: &[Sample], settings: &Gepa) -> Findings {
     findings.ranked()
 }
 
-/// Finds only the recovery lessons in sampled runs, best first.
+/// Mines runs only for the lessons about what fixes an error, best first.
 pub fn recoveries(samples: &[Sample], settings: &Gepa) -> Vec<Lesson> {
     let mut findings = Findings::default();
     recovery::find(&errors::group(samples, &by_kind(samples), settings), settings, &mut findings);

@@ -14,10 +14,11 @@ use crate::learning::topics::Topic;
 use crate::learning::topics::evidence::Evidence;
 use crate::store::config::Language;
 
-/// What a model answers about a topic.
+/// The reply of a model that was asked to write a rule for a topic.
 #[derive(Deserialize)]
 struct Reply {
-    /// The rule, or `None` if the topic is not worth one. The key itself is required.
+    /// The rule that the model wrote, or `None` if it finds the topic not worth one. The model's
+    /// JSON reply must have this key in either case.
     #[serde(deserialize_with = "Option::deserialize")]
     rule: Option<String>,
     on_error: Option<String>,
@@ -68,7 +69,8 @@ impl TopicRules<'_> {
     }
 }
 
-/// Writes the prompt. The lines around the evidence hold its hash, so it cannot imitate them.
+/// Writes the prompt that asks a model for a topic's rule. The delimiter lines around the evidence
+/// contain its hash, so the evidence cannot imitate them.
 fn prompt(evidence: &str, language: Language) -> String {
     let language = match language {
         Language::English => "English",

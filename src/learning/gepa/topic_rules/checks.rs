@@ -15,8 +15,8 @@ use crate::store::project::Project;
 pub const MAX_RULE: usize = 500;
 /// The most characters in a trigger. A longer text would hardly recur exactly.
 const MAX_TRIGGER: usize = 200;
-/// How many bytes of letters and digits in a row make a quotation of a person's message. That is
-/// about 14 English words, or 20 Chinese characters.
+/// How many bytes of letters and digits in a row a rule must share with a user's message to count
+/// as quoting it. That is about 14 English words, or 20 Chinese characters.
 const QUOTATION: usize = 60;
 
 /// Returns a rule on one line, or refuses a rule that is not one short paragraph of plain text and

@@ -14,20 +14,25 @@ use crate::learning::gepa::wording::quote;
 use crate::learning::topics::failure::Failure;
 use crate::learning::topics::{History, Moment, Occurrence, Subject, Topic, Topics};
 
-/// How many places a suggestion stores of those where its topic came up.
+/// How many hashed positions of its topic's occurrences a suggestion stores, so that the topic can
+/// be recognised if its id changes.
 const SAMPLE: usize = 12;
-/// How many hex digits of each place's hash are stored.
+/// How many hex digits a suggestion stores of the hash that identifies each occurrence of its
+/// topic.
 const HASH_DIGITS: usize = 8;
-/// How many bytes of a person's request are enough to find it in the message.
+/// How many bytes at the start of a user's quoted request are used to locate it in the user's
+/// message.
 const REQUEST_START: usize = 24;
-/// How many of a request's most telling terms a rule must have in order to be about that request.
+/// How many of a repeated user request's most distinctive words a rule must contain to count as
+/// being about that request.
 const TELLING_TERMS: usize = 3;
 
-/// What a topic is recognised by.
+/// A topic with the hashes of its occurrences, for finding the suggestions that are about it even
+/// if its id has changed.
 pub struct Identity<'a> {
     topic: &'a Topic,
     topics: &'a Topics,
-    /// The hash of each place where the topic came up.
+    /// For each occurrence of the topic, a hash of its run and its position in that run.
     places: OnceCell<BTreeSet<String>>,
 }
 
@@ -79,8 +84,8 @@ impl<'a> Identity<'a> {
         2 * lesson.supporting.iter().filter(is_in).count() > lesson.supporting.len()
     }
 
-    /// Tells whether the topic came up in half of a record's places, or half of the topic's places
-    /// are among them.
+    /// Tells whether a suggestion's stored sample of occurrences matches this topic: half of the
+    /// sample are occurrences of the topic, or half of the topic's occurrences are in the sample.
     fn overlaps(&self, record: &TopicRecord) -> bool {
         let places = self.places.get_or_init(|| {
             self.topic.occurrences.iter().map(|it| place(it, &self.topics.history)).collect()
@@ -91,8 +96,8 @@ impl<'a> Identity<'a> {
     }
 }
 
-/// Hashes one place where a topic came up in each of its newest conversations, which are the last
-/// to leave the archive.
+/// Hashes the position of one occurrence of a topic in each of its newest conversations, which are
+/// the last to leave the archive. A suggestion stores the hashes to recognise its topic later.
 pub fn sample(topic: &Topic, history: &History) -> String {
     let mut newest_first: Vec<_> = topic.occurrences.iter().collect();
     newest_first.sort_by_key(|it| Reverse(it.run));
@@ -145,8 +150,8 @@ fn is_same_error(a: &str, b: &str) -> bool {
     !quote::error(a).is_empty() && (fits(a, b) || fits(b, a))
 }
 
-/// Tells whether a rule has a request's most telling terms. That recognises the request on a clone
-/// whose conversations are all different ones.
+/// Tells whether a rule contains the most distinctive words of a repeated user request. That
+/// matches the two even in a clone which has none of the conversations that the rule came from.
 fn has_terms(rule: &str, terms: &[String]) -> bool {
     let in_rule = content_terms(rule);
     terms.len() > 1 && terms.iter().take(TELLING_TERMS).all(|term| in_rule.contains(term))

@@ -57,7 +57,7 @@ pub struct TopicRules<'a> {
     /// The suggestions that add a rule. One whose pull request was closed counts as rejected.
     on_file: Vec<(SuggestionState, Suggestion)>,
     instruction_files: OnceCell<Vec<String>>,
-    /// Where each trigger that has been replayed fires.
+    /// For each trigger that has been tested on past runs, the calls at which it would have fired.
     replayed: RefCell<Vec<replay::Firings>>,
 }
 
@@ -93,8 +93,8 @@ impl<'a> TopicRules<'a> {
         self.on_file.iter().filter(|(_, it)| identity.is_subject_of(it)).collect()
     }
 
-    /// Returns penta's own wording for a topic. It has one if the history shows the cure or the
-    /// command.
+    /// Returns the rule that penta writes for a topic without a model. It can write one only if
+    /// past runs show the fix or the command.
     pub fn penta_wording(&self, topic: &Topic) -> Result<Wording> {
         let id = &topic.id;
         let own = wording::of_topic(topic, self.project.config.gepa.language).map_err(|why| {
@@ -109,8 +109,8 @@ impl<'a> TopicRules<'a> {
         Ok(Wording { rule: own.rule, trigger, target: None, author: Author::penta() })
     }
 
-    /// Checks a wording, and makes it a topic's suggestion without writing it. The suggestion has
-    /// the id of the topic's pending suggestion, if there is one.
+    /// Checks a rule's text and trigger, and makes a suggestion for the topic from them without
+    /// writing it. If the topic has a pending suggestion, the new one gets the same id.
     pub fn draft(&self, topic: &Topic, wording: Wording) -> Result<Draft> {
         let Wording { rule, trigger, target, author } = wording;
         let pending = self.refuse_if_decided(topic)?;
@@ -162,7 +162,8 @@ impl<'a> TopicRules<'a> {
         })
     }
 
-    /// Makes the suggestion that stands for a topic which is rejected before anyone worded a rule.
+    /// Makes a placeholder suggestion without a real rule, which records the rejection of a topic
+    /// that nobody wrote a rule for.
     pub fn blank(&self, topic: &Topic) -> Result<Suggestion> {
         let record = self.record(topic);
         let about = match record.error.as_ref().or(record.command.as_ref()) {
@@ -214,7 +215,8 @@ impl<'a> TopicRules<'a> {
         filed.map(|(state, it)| (*state, it.id.clone())).or_else(declined)
     }
 
-    /// Checks a trigger's text and replays it, unless that has been done.
+    /// Checks that a trigger's text is usable and that it would have fired on its topic in past
+    /// runs, unless it has been tested already.
     fn checked_trigger(&self, topic: &Topic, trigger: Trigger) -> Result<Trigger> {
         if trigger.replay.is_some() {
             return Ok(trigger);
@@ -253,7 +255,8 @@ impl<'a> TopicRules<'a> {
         }
     }
 
-    /// Records what may be committed of a topic. Its title and examples can be a person's words.
+    /// Returns the facts about a topic that may be committed with its suggestion. Its title and
+    /// examples are left out, since they can quote a user.
     fn record(&self, topic: &Topic) -> TopicRecord {
         let (error, command) = match &topic.subject {
             Subject::Failure(failure) => (Some(&failure.error), failure.command.as_ref()),

@@ -3,15 +3,16 @@
 use crate::base::trace::signature::MASK;
 use crate::base::trace::{shell, wrappers};
 
-/// Something that a rule names, and that has to exist.
+/// A command, flag, path, URL or identifier that a rule mentions. It must occur in past runs or in
+/// the repository for the rule to be accepted.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Name {
     pub sort: Sort,
-    /// The name's text, in which `…` stands for a placeholder.
+    /// The command, flag or path as the rule writes it, with `…` for a placeholder.
     pub text: String,
-    /// The program that takes the name as its subcommand or flag.
+    /// The program that this subcommand or flag in a rule belongs to.
     pub program: Option<String>,
-    /// The subcommand that takes the name as its flag.
+    /// The subcommand that this flag in a rule belongs to.
     pub subcommand: Option<String>,
 }
 
@@ -21,7 +22,7 @@ pub enum Sort {
     Flag,
     Path,
     Address,
-    /// A variable, an identifier or a plain argument.
+    /// The name in the rule is a variable, an identifier or a plain argument.
     Word,
 }
 
@@ -30,7 +31,8 @@ impl Name {
         Self { sort, text: text.to_owned(), program: program.map(str::to_owned), subcommand: None }
     }
 
-    /// Returns the name without the marks that only say where a path starts or ends.
+    /// Returns a name from a rule without a trailing slash and, if it is a path, without a leading
+    /// `./`, `/` or `~`.
     pub fn bare(&self) -> &str {
         match self.sort {
             Sort::Path => self.text.trim_start_matches(['.', '/', '~']).trim_end_matches('/'),
@@ -38,7 +40,8 @@ impl Name {
         }
     }
 
-    /// Tells whether a text has the name at all. A path may have backslashes there.
+    /// Tells whether a text contains a command, flag or path that a rule mentions, with or without
+    /// its program. In the text, a path may have backslashes.
     pub fn is_named_in(&self, whole: &str) -> bool {
         if self.sort == Sort::Path && whole.contains('\\') {
             return has_words(&whole.replace(r"\\", "/").replace('\\', "/"), self.bare());
@@ -46,19 +49,22 @@ impl Name {
         has_words(whole, self.bare())
     }
 
-    /// Tells whether a text has the program and the subcommand that take the name.
+    /// Tells whether a text contains the program and the subcommand that a flag or subcommand in a
+    /// rule belongs to.
     pub fn has_owners_in(&self, whole: &str) -> bool {
         self.program.iter().chain(&self.subcommand).all(|it| has_words(whole, it))
     }
 
-    /// Tells whether a text has the name, on one line and in one code span with what takes it.
+    /// Tells whether a text contains a command, flag or path that a rule mentions, on the same line
+    /// and in the same code span as the program that it belongs to.
     pub fn is_in(&self, whole: &str) -> bool {
         let has_all = |part: &str| self.is_named_in(part) && self.has_owners_in(part);
         has_all(whole) && whole.split(['\n', '`']).any(has_all)
     }
 
-    /// Tells whether a shell line has the name, in one command with what takes it. A runner such as
-    /// `npx` only passes a flag on to its subcommand, so the line may use another runner or none.
+    /// Tells whether a shell line contains a flag or other name from a rule, in the same command as
+    /// the program that it belongs to. A runner such as `npx` only passes a flag on to its
+    /// subcommand, so the line may use another runner or none.
     pub fn is_in_command(&self, line: &str) -> bool {
         let kind = self.program.as_deref().and_then(wrappers::kind_of);
         let passed_to =

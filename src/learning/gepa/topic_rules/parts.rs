@@ -15,23 +15,27 @@ use crate::base::word_list::has;
 
 /// How many words after a program can be its subcommands, as in `npm run lint`.
 const SUBCOMMANDS: usize = 2;
-/// The shell's own words, which need no evidence.
+/// The shell's keywords and built-in commands, which a rule may mention even if they occur in no
+/// past run.
 const SHELL_WORDS: &str = "cd do done echo else env export fi for if set source then unset while";
 /// The words after which a sentence names a command.
 const RUNNING_VERBS: &str = "run rerun re-run execute invoke";
-/// The everyday words for work that is run, which name no program.
+/// The general words, such as "tests" in "run tests", that can follow "run" in a rule without
+/// naming a program.
 const KINDS_OF_WORK: &str =
     "build check code format formatter lint linter setup test tests typecheck";
 
-/// The names in one code span of a rule, or in its text outside code spans.
+/// The commands, flags and paths that a rule mentions in one code span, or in its text outside code
+/// spans.
 pub struct Part {
-    /// The whole code span, in which `…` stands for a placeholder.
+    /// The whole code span of the rule, with `…` for a placeholder. It is `None` for the rule's
+    /// text outside code spans.
     pub code: Option<String>,
     pub names: Vec<Name>,
 }
 
-/// Splits a rule into its code spans and its other text, each with its names. `is_program` tells
-/// whether a word is known to be a program.
+/// Splits a rule into its code spans and its other text, and lists the commands, flags and paths in
+/// each. `is_program` tells whether a word is known to be a program.
 pub fn in_rule(rule: &str, is_program: impl Fn(&str) -> bool) -> Vec<Part> {
     let (mut parts, mut prose) = (Vec::new(), String::new());
     for event in Parser::new(rule) {
@@ -109,7 +113,8 @@ fn add_command(command: &shell::Command, names: &mut Vec<Name>) {
     }
 }
 
-/// Returns what one argument of a command names.
+/// Classifies one argument of a command in a rule as a URL, a flag, a path or a plain word. Returns
+/// `None` for a placeholder or a value.
 fn argument(word: &str, program: Option<&str>) -> Option<Name> {
     if let Some(name) = by_form(word, program) {
         return Some(name);
@@ -120,7 +125,7 @@ fn argument(word: &str, program: Option<&str>) -> Option<Name> {
     is_name.then(|| Name::new(Sort::Word, word, None))
 }
 
-/// Returns the address, flag, variable or path that a word is by its form alone.
+/// Recognises a word of a rule as a URL, a flag, a variable or a path by its spelling alone.
 fn by_form(word: &str, program: Option<&str>) -> Option<Name> {
     static ADDRESS: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r#"(?:[a-z][a-z+]*://|www\.|git@)[^\s'"]+"#));
@@ -150,8 +155,8 @@ fn without_capital_parts(path: &str) -> String {
     parts.collect::<Vec<_>>().join("/")
 }
 
-/// Lists the names in text outside backticks. Only a word's form, or a verb such as "run" before
-/// it, tells a name from ordinary language.
+/// Lists the commands, flags and paths that a rule mentions outside backticks. They are told from
+/// ordinary language only by their spelling, or by a verb such as "run" before them.
 fn in_prose(prose: &str, is_program: impl Fn(&str) -> bool) -> Vec<Name> {
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r#"[[!-~…]&&[^,;()"']]*[[!-~…]&&[^,;()"'.:!?]]|[^\s"']"#));
@@ -198,7 +203,8 @@ fn is_kind_of_work(word: &str) -> bool {
     has(KINDS_OF_WORK, word) || (word.len() > 4 && word.ends_with('s'))
 }
 
-/// Tells whether a word could be a name, and is not a sentence, a pattern or an operator.
+/// Tells whether a word in a rule could be the name of a command or a path, and is not a sentence,
+/// a pattern or an operator.
 fn is_plain(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_alphabetic())
         && word.chars().all(|c| c.is_alphanumeric() || "_-./:@+~[]…".contains(c))

@@ -18,8 +18,9 @@ pub struct Firings {
 }
 
 impl TopicRules<'_> {
-    /// Finds where some triggers fire, in one pass over the runs, and keeps that for their replays.
-    /// The runs are read again, because the history keeps little of a long output.
+    /// Finds the calls at which some triggers would have fired in past runs, in one pass, and
+    /// caches the result. The runs are read from the archive again, because topic finding keeps
+    /// little of a long output.
     pub fn prepare_replays(&self, mut triggers: Vec<Trigger>) {
         let mut replayed = self.replayed.borrow_mut();
         triggers.retain(|trigger| replayed.iter().all(|it| it.trigger != *trigger));
@@ -47,7 +48,8 @@ impl TopicRules<'_> {
     }
 }
 
-/// Counts a trigger's firings, and those among them that were on a topic.
+/// Counts the past runs in which a trigger would have fired, and those among them in which it fired
+/// on the given topic.
 fn judge(Firings { trigger, first_calls }: &Firings, history: &History, topic: &Topic) -> Replay {
     let mut by_run = HashMap::<_, Vec<_>>::new();
     for occurrence in &topic.occurrences {

@@ -8,7 +8,8 @@ use crate::store::project::Project;
 
 /// The programs that run a project's own tasks, with the files that define those tasks.
 const TASK_FILES: &str = include_str!("task_files.txt");
-/// The folder of suggestions, which does not count, or else a rule would vouch for its next wording.
+/// The folder of suggestions. It is skipped when the repository is searched for a rule's commands
+/// and paths, or an earlier wording of the rule would count as evidence for them.
 const SUGGESTIONS: &str = ".gepa";
 
 /// Tells whether a program is known to run the tasks that a project defines, as `make` does.
@@ -31,8 +32,9 @@ fn defines(path: &str, program: &str) -> bool {
     file == program || task_files(program).any(is_match)
 }
 
-/// Tells whether the repository has a name, as a path or in a file's text. A subcommand or a flag
-/// has to stand on one line with its program, or in a file that defines the program.
+/// Tells whether a command, flag or path that a rule mentions occurs in the repository, as a path
+/// or in a file's text. A subcommand or a flag has to be on one line with its program, or in a file
+/// that defines the program's tasks.
 pub fn has(project: &Project, name: &Name) -> Result<bool> {
     let paths = project.repo.paths_outside(SUGGESTIONS)?;
     let mut paths = paths.iter();

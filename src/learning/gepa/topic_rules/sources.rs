@@ -12,24 +12,27 @@ use crate::learning::topics::history::{PastCall, Status};
 use crate::learning::topics::{Moment, Topic, Topics};
 use crate::store::project::Project;
 
-/// How many calls after an occurrence of a topic count as what was done next.
+/// How many calls after an occurrence of a topic are searched for the commands, flags and paths
+/// that a rule for it mentions.
 const CALLS_AFTER: usize = 12;
 /// The programs and subcommands that download from the address that they are given.
 const DOWNLOADERS: &str = "curl wget iwr irm Invoke-WebRequest Invoke-RestMethod install clone";
 
-/// The texts in which a rule's names may occur.
+/// The messages, calls and outputs that are searched to confirm that the commands, flags and paths
+/// in a rule are real.
 struct Sources<'a> {
     /// What people said about the topic, and what the instruction files say.
     said: Vec<&'a str>,
     /// The calls that worked anywhere in the history, and the calls in `printed`.
     calls: Vec<&'a PastCall>,
-    /// The input and the output of the topic's calls, and of what was done next. Anyone may have
-    /// written an output.
+    /// The input and the output of the calls in which a topic came up, and of the calls that
+    /// followed them. An output is untrusted, since anyone may have written it.
     printed: Vec<(Cow<'a, str>, Cow<'a, str>)>,
 }
 
-/// Refuses a rule that names something which occurs nowhere, or an address that only a tool's
-/// output gives. Returns the names that come from a tool's output and call for a caution.
+/// Refuses a rule that mentions a command, flag or path which occurs neither in past runs nor in
+/// the repository, or a URL that only a tool's output gives. Returns the commands and URLs that may
+/// have been planted in a tool's output, so that the reviewer can be warned.
 pub fn check(project: &Project, topics: &Topics, topic: &Topic, rule: &str) -> Result<Vec<String>> {
     let sources = Sources::of(topics, topic);
     let calls = topics.history.runs.iter().flat_map(|run| &run.calls);
@@ -72,7 +75,8 @@ pub fn check(project: &Project, topics: &Topics, topic: &Topic, rule: &str) -> R
     Ok(dictated)
 }
 
-/// Tells whether a code span is a part of the topic's own error line that holds no advice.
+/// Tells whether a rule's code span only quotes its topic's error message, and so is not a command
+/// that the rule advises.
 fn is_quoted_error(code: &str, topic: &Topic) -> bool {
     topic.occurrences.iter().any(|it| has_words(&quote::error(&it.quote), code))
 }
@@ -134,14 +138,16 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// Tells whether any of the texts has a whole code span.
+    /// Tells whether a rule's whole code span occurs in a user's message, an instruction file, or a
+    /// past call's input or output.
     fn has_whole(&self, code: &str) -> bool {
         self.said.iter().any(|it| has_words(it, code))
             || self.calls.iter().any(|call| has_words(&input_of(call), code))
             || self.printed.iter().any(|(_, output)| has_words(output, code))
     }
 
-    /// Tells whether an output has a name. The output of a program may name its flag alone.
+    /// Tells whether the output of one of a topic's calls contains a command, flag or path that a
+    /// rule mentions. A program's own output may name its flag without the program.
     fn is_printed(&self, name: &Name) -> bool {
         self.printed.iter().any(|(input, output)| {
             name.is_in(output) || (name.has_owners_in(input) && name.is_named_in(output))

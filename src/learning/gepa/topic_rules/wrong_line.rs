@@ -10,9 +10,9 @@ use crate::knowledge::skill::Correction;
 use crate::learning::topics::guidance::Form;
 use crate::learning::topics::{Contradicted, Topic};
 
-/// Works out how `rule` corrects the line that a topic contradicts. With `may_stand_there`, the
-/// rule takes the statement's place where it can. Returns `None` if `files` lacks the line, or if
-/// the line holds markup that must stay, such as an adopted rule's marker.
+/// Works out how `rule` corrects the line of an instruction file that a topic contradicts. With
+/// `may_stand_there`, the rule replaces the wrong text where possible. Returns `None` if `files`
+/// lacks the line, or if the line holds markup that must stay, such as an adopted rule's marker.
 pub fn correction(
     files: &Snapshot<'_>,
     topic: &Topic,
@@ -64,8 +64,9 @@ pub fn correction(
     })
 }
 
-/// Finds the sentence that holds a byte of a paragraph or of a list item. If later sentences on its
-/// line go on about what it `said`, they are taken too, since they would contradict the rule.
+/// Finds the byte range of the sentence at offset `at` in an instruction file, which a rule will
+/// replace. Later sentences on its line that also mention the wrong command `said` are included,
+/// since they would contradict the rule.
 fn sentences(file: &Document, at: usize, said: Option<&str>) -> Option<Range<usize>> {
     let whole = file.text();
     let statement = file.statement_at(at).or_else(|| {
@@ -134,8 +135,9 @@ fn block_of_only(file: &Document, command: &Range<usize>) -> Option<Range<usize>
     Some(fence(file.line_at(command.start) - 1)?.start..fence(file.line_at(command.end) + 1)?.end)
 }
 
-/// Finds the command that a rule gives in place of `said`. The rule has to quote just one other
-/// command, which shares a word with `said` and has no placeholder.
+/// Finds the command that a rule advises in place of `said`, a wrong command in an instruction
+/// file. The rule has to quote just one other command, which shares a word with `said` and has no
+/// placeholder.
 fn command_in_place_of<'r>(said: &str, rule: &'r str) -> Option<&'r str> {
     let shares_a_word =
         |code: &str| code.split(' ').any(|it| said.split(' ').any(|word| word == it));

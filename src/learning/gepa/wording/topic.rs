@@ -18,10 +18,11 @@ use crate::learning::topics::failure::{Class, Failure, gist};
 use crate::learning::topics::{Subject, Topic};
 use crate::store::config::Language;
 
-/// The example of a quoted pattern that is given if the history has no option with one.
+/// The example that a rule about quoting shell glob patterns gives, if past runs have no example of
+/// an option with such a pattern.
 const QUOTED_PATTERN: &str = "find . -name '*.txt'";
 
-/// A rule in penta's own words.
+/// A rule that penta wrote for a topic from its built-in templates, without a model.
 #[derive(Debug, Clone)]
 pub struct Wording {
     pub rule: String,
@@ -30,8 +31,8 @@ pub struct Wording {
     pub on_error: Option<String>,
 }
 
-/// Words a topic as a rule. An error is the reason why penta cannot, and completes "penta cannot
-/// word this topic, because".
+/// Writes a rule for a topic from built-in templates. If that is not possible, the error gives the
+/// reason, as the end of the sentence "penta cannot word this topic, because".
 pub fn of_topic(topic: &Topic, language: Language) -> Result<Wording, &'static str> {
     let is_english = language == Language::English;
     let failure = match &topic.subject {
@@ -140,7 +141,8 @@ fn observed(
     quoted.map(|_| super::rule(&advice, language))
 }
 
-/// Returns the option that a topic's calls most often gave an unquoted pattern, with quotes.
+/// Returns the option to which a topic's failed calls most often passed an unquoted glob pattern,
+/// with the pattern now quoted, as an example for the rule.
 fn quoted_pattern(topic: &Topic) -> String {
     static OPTION: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r": (--[a-z-]{1,20})=(\*[.a-z_]{1,20}) "));

@@ -11,23 +11,28 @@ use crate::base::trace::failure::line::{self, LineKind};
 use crate::base::word_list::has;
 use crate::learning::topics::history::{PastCall, PastRun};
 
-/// How many calls before a command's first use are searched. What an agent read earlier than that,
-/// it most likely read for its task.
+/// How many calls before an agent's first use of a project command are searched for its efforts to
+/// find that command. What it read earlier, it most likely read for its task.
 const WINDOW: usize = 8;
-/// The length of the shortest name of a script or its folder that is looked for in other calls.
-/// Shorter ones, such as `bin` and `test`, are in many paths.
+/// The shortest name of a script or its folder that is looked for in earlier calls, as a sign that
+/// the agent was searching for the script. Shorter names, such as `bin` and `test`, are in many
+/// paths.
 const MIN_NAME: usize = 5;
 
-/// The calls that one run spent on finding a command out, by their positions.
+/// The positions of the tool calls that an agent spent in one run on discovering the right command
+/// to build, test or lint the project.
 pub struct FindingOut {
-    /// The calls that read a build file, a CI workflow, a task list or a program's help.
+    /// The calls in which the agent looked for the right command by reading a build file, a CI
+    /// workflow, a task list or a program's help.
     pub lookups: Vec<usize>,
-    /// The calls in which another command for the same purpose failed.
+    /// The calls in which the agent tried a wrong command for the same purpose, before it found the
+    /// one that worked.
     pub wrong_tries: Vec<usize>,
 }
 
-/// Looks at what led up to `worked`, the first use of a command that worked in a run. `all` lists
-/// the run's uses of any command. A command for which `is_main` holds is never a wrong try.
+/// Finds the calls that an agent spent on discovering a project command before `worked`, its first
+/// successful use in a run. `all` lists the run's uses of any project command. A failed command for
+/// which `is_main` holds does not count as a wrong guess.
 pub fn before(
     worked: &Invocation,
     run: &PastRun,
@@ -68,7 +73,8 @@ pub fn before(
     FindingOut { lookups: (start..known).filter(is_lookup).collect(), wrong_tries }
 }
 
-/// Returns one purpose for all kinds of tests, since a wrong try often lacks what tells them apart.
+/// Maps unit, integration and end-to-end tests to the one purpose `Test`, since an agent's wrong
+/// guess at a test command often lacks the words that tell them apart.
 fn family(purpose: Purpose) -> Purpose {
     if purpose.runs_tests() { Purpose::Test } else { purpose }
 }
@@ -87,7 +93,8 @@ fn ran_its_check(call: &PastCall) -> bool {
     call.output.lines().any(|it| line::read(it).0 == LineKind::PassedTest)
 }
 
-/// Tells whether a later use shows that a failed command was a right one, since it then worked.
+/// Tells whether a command that failed worked unchanged in a later call, which shows that the
+/// command itself was right.
 fn is_retried(failed: &Invocation, later: &Invocation, run: &PastRun) -> bool {
     let may_be_elsewhere = later.earlier_folder.as_ref().is_some_and(|it| *it != failed.folder);
     is_same_form(failed, later) && !may_be_elsewhere && !run.calls[later.call].has_failed()

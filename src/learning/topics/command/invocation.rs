@@ -9,33 +9,39 @@ use crate::base::trace::{shell, wrappers};
 use crate::base::word_list::has;
 use crate::learning::topics::history::{PastCall, PastRun};
 
-/// One use of one of the project's commands.
+/// One use, in a shell call, of a command that builds, tests, lints or otherwise maintains the
+/// project.
 #[derive(Debug)]
 pub struct Invocation {
     /// The position of the call among its run's calls.
     pub call: usize,
-    /// The position of the command among the project's commands on the call's line.
+    /// The position of this command among the build, test and similar commands on the same shell
+    /// line.
     pub position: usize,
     /// The working folder relative to the repository's root, which is empty for the root.
     pub folder: String,
     /// The folder that an earlier call changed into, if this call names none. Some hosts keep their
     /// shell there, and others do not.
     pub earlier_folder: Option<String>,
-    /// The program and the task without any option, which all forms of one command share.
+    /// The command's program and task without any option, such as `cargo test`, by which all its
+    /// uses are grouped.
     pub name: String,
-    /// The purpose, or `None` if the command's name does not tell it.
+    /// What the command is for, such as testing or linting, or `None` if its name does not show
+    /// that.
     pub purpose: Option<Purpose>,
     pub parts: Vec<Part>,
 }
 
-/// The state of the shell while one call's line is read.
+/// The working folder and environment of a shell, tracked while one call's shell line is parsed.
 struct Shell<'r> {
     roots: &'r Roots,
     call: usize,
-    /// The working folder, or `None` if it is outside the project.
+    /// The shell's working folder relative to the repository's root, or `None` if it is outside the
+    /// project.
     folder: Option<String>,
     names_folder: bool,
-    /// What the line has done so far to prepare the shell, such as setting variables.
+    /// The earlier commands on a shell line that prepare the environment for later ones, such as
+    /// those that set variables.
     preparations: Vec<Part>,
     found: Vec<Invocation>,
 }
@@ -72,7 +78,8 @@ impl<'r> Shell<'r> {
         }
     }
 
-    /// Reads a shell line. Only the `outermost` line is searched for a line that another shell runs.
+    /// Parses a shell line, and records the build, test and similar commands on it. A nested line,
+    /// as in `bash -c`, is parsed too, but only if this line is the `outermost`.
     fn read(&mut self, line: &str, outermost: bool) {
         for command in shell::split(line).into_iter().filter(|command| !command.piped) {
             let (variables, words) = without_timers(&command.words);
@@ -132,7 +139,8 @@ impl<'r> Shell<'r> {
         });
     }
 
-    /// Makes the absolute paths into the working folder relative to it.
+    /// Rewrites those of a command's words that are absolute paths inside the working folder as
+    /// relative paths.
     fn relative(&self, words: &[String]) -> Vec<String> {
         let folder = self.folder.as_deref().unwrap_or_default();
         let relative = |(at, word): (usize, &String)| {
@@ -167,7 +175,8 @@ fn is_activation(program: &str, arguments: &[String]) -> bool {
     has(vocabulary::ACTIVATORS, program) && (activates || has(". source chruby", program))
 }
 
-/// Names a command by its program and task, spelled in one way.
+/// Returns a command's program and task in a normalized spelling, so that `npm run test` and `npm
+/// test` get the same name.
 fn name_of(parts: &[Part]) -> String {
     let words: Vec<_> = parts.iter().filter(|it| it.role == part::Role::Name).collect();
     // These programs have a `test` of their own, which is not the project's script of that name.

@@ -27,10 +27,12 @@ pub use subject::ProjectCommand;
 
 use super::{Guidance, History, Moment, Subject, Topic};
 
-/// The share of its score that a command topic keeps if a failure topic shows the same trouble.
+/// The factor that lowers the score of a topic about a project command if a failure topic already
+/// covers the same failed calls.
 const WEIGHT_ONCE_SHOWN: f64 = 0.5;
 
-/// Finds the command topics of a history.
+/// Finds, from past runs, the commands with which the project is built, tested, linted and
+/// released, and makes topics of them.
 pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
     let roots = roots::Roots::of(history);
     let invocations: Vec<_> =
@@ -41,8 +43,8 @@ pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
     routine::all(&usages).par_iter().filter_map(|routine| evidence.topic(routine)).collect()
 }
 
-/// Makes a command topic not strong if strong failure topics already show most of the failed tries
-/// that it rests on. One rule is enough for both.
+/// Stops recommending a rule for a project command if failure topics that are worth a rule already
+/// cover most of agents' failed guesses at that command. One rule is enough for both.
 pub fn yield_to_failures(topics: &mut [Topic]) {
     let is_failure = |it: &&Topic| it.strong && matches!(it.subject, Subject::Failure(_));
     let failures = topics.iter().filter(is_failure).flat_map(|it| &it.occurrences);

@@ -7,30 +7,35 @@ use super::vocabulary;
 use crate::base::text;
 use crate::base::word_list::has;
 
-/// A word of a command, an option with its value, or a command that prepares for it.
+/// One piece of a shell command: a word, an option with its value, or a preceding command that
+/// prepares the environment.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Part {
     pub role: Role,
-    /// The part as it is written on a shell line.
+    /// This piece of a command, such as an option with its value, as it is written on a shell line.
     pub text: String,
-    /// What the part has in common with parts that differ only in their value: the name of its
-    /// option or variable. It is empty for an operand.
+    /// The name of the option or variable that this piece of a command sets, by which pieces that
+    /// differ only in their value are matched. It is empty for an operand.
     pub slot: String,
 }
 
-/// What a part does in its command.
+/// What a piece of a shell command does, such as naming the program or setting a variable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// The part is a command of its own that prepares the shell.
+    /// This piece of the shell line is a separate command that prepares the environment, such as
+    /// `source env.sh`.
     Activation,
     Variable,
-    /// The part is the program, a launcher before it, or the task.
+    /// This piece of the command is its program, a launcher such as `npx` before the program, or
+    /// the name of its task.
     Name,
-    /// The part is an option that is known to need its value, such as a scheme or a build tag.
+    /// This piece of the command is an option that is known to take a value which matters, such as
+    /// an Xcode scheme or a build tag.
     Setting,
-    /// The part is any other option, or an operand.
+    /// This piece of the command is an operand, or an option that penta knows nothing about.
     Argument,
-    /// The part picks one test or changes what is printed, so it is never needed.
+    /// This piece of the command only picks one test or changes what is printed, so a rule that
+    /// gives the command leaves it out.
     Incidental,
 }
 
@@ -47,7 +52,8 @@ impl Part {
         Some(Self { role: Role::Activation, text, slot: name.to_owned() })
     }
 
-    /// Tells whether the part is an operand that names one file, and not a folder or a pattern.
+    /// Tells whether this piece of a command is an operand that names one file, and not a folder or
+    /// a pattern.
     pub fn names_a_file(&self) -> bool {
         let ending = file_name(&self.text).rsplit_once('.').map_or("", |(_, ending)| ending);
         self.slot.is_empty() && !ending.is_empty()
@@ -60,7 +66,8 @@ impl Part {
     }
 }
 
-/// Splits a command's words, from its program on, into parts.
+/// Splits a command's words, from its program on, into its name, its options with their values, and
+/// its operands.
 pub fn split(words: &[String], task: &Task) -> Vec<Part> {
     let runs_tests = task.purpose.is_some_and(Purpose::runs_tests);
     let mut parts = Vec::new();
@@ -101,7 +108,8 @@ pub fn split(words: &[String], task: &Task) -> Vec<Part> {
     parts
 }
 
-/// Writes parts as a shell line that is run from the repository's root.
+/// Joins the pieces of a command into a shell line that can be run from the repository's root, with
+/// a `cd` to `folder` if needed.
 pub fn line<'p>(folder: &str, parts: impl IntoIterator<Item = &'p Part>) -> String {
     let mut words: Vec<_> = parts.into_iter().map(|part| part.text.as_str()).collect();
     // The `--` before a task's own arguments is not needed without them.

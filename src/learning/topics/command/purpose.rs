@@ -9,7 +9,8 @@ use crate::base::trace::action;
 use crate::base::trace::failure::{CheckKind, check_kind};
 use crate::base::word_list::has;
 
-/// How many of a command's words are searched for its task. Options can push a task far back.
+/// How many of a command's words are searched for the name of the task that it runs, such as
+/// `test`. Many options can come before that name.
 const MAX_WORDS: usize = 24;
 
 /// What a command does for a project. The variants are in the order in which such commands are
@@ -53,7 +54,8 @@ impl Purpose {
         }
     }
 
-    /// Tells whether a command with this purpose is among the checks that follow any change.
+    /// Tells whether a command with this purpose is one of the checks that are run after any change
+    /// to the code: formatting, linting, type checking, building or testing.
     pub(super) fn is_usual_check(self) -> bool {
         (Self::Format..=Self::AllChecks).contains(&self)
     }
@@ -72,11 +74,13 @@ impl Purpose {
     }
 }
 
-/// What a command's words say about it.
+/// What a shell command is for, such as testing, and how many of its words name that task.
 pub struct Task {
-    /// The purpose, or `None` for a task or script of the project's whose name does not tell.
+    /// What the command is for, or `None` if it runs a task or script of the project whose name
+    /// does not show that.
     pub purpose: Option<Purpose>,
-    /// How many words, from the program on, it takes to name the task.
+    /// How many words of a command, from its program on, name the task that it runs, such as 2 for
+    /// `cargo test --all`.
     pub length: usize,
 }
 
@@ -105,7 +109,8 @@ fn defined_task(words: &[String]) -> Option<Task> {
     is_task.then_some(Task { purpose, length: at + 1 + names.len() })
 }
 
-/// Recognises code generation, a migration or a release by the word at `at`.
+/// Recognises a command that generates code, migrates a database or makes a release, by its word at
+/// position `at`.
 fn routine_at(words: &[String], at: usize) -> Option<Task> {
     static TOOLS: LazyLock<HashMap<&str, Purpose>> = LazyLock::new(|| {
         by_word([vocabulary::GENERATORS, vocabulary::MIGRATORS, vocabulary::RELEASERS])
@@ -144,14 +149,15 @@ fn routine_at(words: &[String], at: usize) -> Option<Task> {
     Some(Task { purpose: Some(purpose), length: at + 1 + usize::from(has_subcommand) })
 }
 
-/// Maps the words of three lists to generation, migration and release, in that order.
+/// Maps each word in three lists to the purpose of a command that has it: generating code,
+/// migrating a database and releasing, in that order.
 fn by_word(lists: [&'static str; 3]) -> HashMap<&'static str, Purpose> {
     let rows = lists.into_iter().zip([Purpose::Generate, Purpose::Migrate, Purpose::Release]);
     rows.flat_map(|(list, purpose)| list.split_whitespace().map(move |it| (it, purpose))).collect()
 }
 
-/// Recognises a check by a known program or task. Its name is the shortest start of the command that
-/// is the same kind of check.
+/// Recognises a command that installs, formats, lints, builds or tests, by a well-known program or
+/// task. The task's name is the shortest prefix of the command that is recognised in the same way.
 fn check(words: &[String]) -> Option<Task> {
     let kind = kind_of(words, None)?;
     let mut length = (1..=words.len()).find(|&end| kind_of(&words[..end], None) == Some(kind))?;
@@ -163,8 +169,8 @@ fn check(words: &[String]) -> Option<Task> {
     Some(Task { purpose: Some(purpose_of(kind, &words[length - 1])), length })
 }
 
-/// Recognises a task of a runner or script that is not known by its name, as in `./dev test`, and a
-/// task or script whose name tells nothing.
+/// Recognises a command that runs a task through the project's own script or a less common task
+/// runner, as in `./dev test`, or that runs a task or script whose purpose is unknown.
 fn own_task(words: &[String]) -> Option<Task> {
     let script = script_position(words);
     let runner = words.iter().take(3).position(|it| has(vocabulary::OTHER_TASK_RUNNERS, it));
@@ -212,13 +218,15 @@ fn purpose_of(kind: CheckKind, task: &str) -> Purpose {
     }
 }
 
-/// Tells which kind of check some words are, with one more word after them if it is given.
+/// Tells which kind of check, such as a test or a lint, is run by the command made of `words` and
+/// the optional `next` word.
 fn kind_of(words: &[String], next: Option<&str>) -> Option<CheckKind> {
     let all = words.iter().map(String::as_str).chain(next);
     check_kind(&all.map(text::shell_word).collect::<Vec<_>>().join(" "))
 }
 
-/// Tells which kind of check a task of this name would be for any task runner.
+/// Tells which kind of check, such as a test or a lint, a task with this name would run, whichever
+/// task runner defines it.
 fn kind_of_task(task: &str) -> Option<CheckKind> {
     kind_of(&["just".to_owned()], Some(task)).filter(|_| !task.starts_with('-'))
 }

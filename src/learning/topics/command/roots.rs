@@ -14,13 +14,14 @@ use crate::learning::topics::history::PastCall;
 
 /// The folders in which the project was checked out.
 pub struct Roots {
-    /// How many calls speak for each folder being a root.
+    /// For each absolute folder, how many tool calls suggest that it is the root of a checkout of
+    /// the project.
     votes: HashMap<String, usize>,
     /// The relative folders that agents changed into.
     subfolders: HashSet<String>,
 }
 
-/// What some shell calls show about where the project is.
+/// The clues in agents' shell calls about the folders in which the project was checked out.
 #[derive(Default)]
 struct Seen {
     /// The absolute folder of each git command that names one.
@@ -89,7 +90,8 @@ impl Roots {
         Self { votes, subfolders: seen.subfolders }
     }
 
-    /// Returns an absolute path relative to the root that holds it, if a known root does.
+    /// Returns an absolute path relative to the root of the checkout that holds it, or `None` if it
+    /// is in no known checkout.
     pub fn inside<'p>(&self, path: &'p str) -> Option<&'p str> {
         let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
         let candidates = ends.filter_map(|end| {
@@ -102,8 +104,9 @@ impl Roots {
         Some(in_worktree.map_or(rest, |named| named.split_once('/').map_or("", |(_, it)| it)))
     }
 
-    /// Returns the folder, relative to the root, that a change from `current` to `target` leads to.
-    /// Returns `None` if that folder is outside the project, or cannot be told.
+    /// Returns the folder, relative to the repository's root, that a `cd` from `current` to
+    /// `target` leads to. Returns `None` if that folder is outside the project, or cannot be
+    /// determined.
     pub fn change(&self, current: Option<&str>, target: &str) -> Option<String> {
         if target.contains("--show-toplevel") {
             return Some(String::new());

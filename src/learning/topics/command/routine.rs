@@ -7,19 +7,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::purpose::Purpose;
 use super::usage::{Usage, in_folder};
 
-/// The most commands in one routine, so that its title stays readable.
+/// The most commands in one group of project commands that are run together, so that the title of
+/// the group's topic stays readable.
 const MAX_COMMANDS: usize = 5;
-/// The least share of the conversations of a routine's commonest command that another of its
-/// commands must reach.
+/// A command joins a group of project commands that are run together only if it was used in at
+/// least this share of the number of conversations that used the group's commonest command.
 const MIN_SHARE: f64 = 0.2;
-/// The least share of a command's conversations in which another command with the same purpose must
-/// be run too, for both to belong to the routine. Below it, they are alternatives.
+/// The share of one command's conversations in which a second command with the same purpose must
+/// also be run, for both to count as steps of one routine. Below it, they count as alternatives.
 const COMPANION_SHARE: f64 = 0.5;
-/// How much a conversation counts for an ecosystem's default command when the project has a command
-/// of its own for the same purpose. Agents use the default for quick runs of single tests.
+/// The factor that discounts an ecosystem's default command, such as `cargo test`, when it competes
+/// with the project's own command for the same purpose. Agents use the default for quick runs of
+/// single tests.
 const DEFAULT_WEIGHT: f64 = 0.4;
 
-/// Commands that are run together.
+/// A group of project commands that are run together, such as the checks before a commit.
 pub struct Routine<'u> {
     pub job: Job,
     pub folder: &'u str,
@@ -27,17 +29,20 @@ pub struct Routine<'u> {
     pub commands: Vec<&'u Usage<'u>>,
 }
 
-/// What a routine is for.
+/// What a group of project commands that are run together is for, such as the usual checks or a
+/// release.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
-    /// The routine is the checks that follow any change.
+    /// The group of commands is the checks that are run after any change to the code.
     Checks,
     Separate(Purpose),
-    /// The routine is one command that is run too seldom to be among the others of its purpose.
+    /// The group has a single command, which is run too seldom to be listed with the other commands
+    /// of the same purpose.
     Occasional(Purpose),
 }
 
-/// Groups commands into routines.
+/// Groups a project's commands into those that are run together: the usual checks, and each
+/// separate job such as a release.
 pub fn all<'u>(usages: &'u [Usage<'u>]) -> Vec<Routine<'u>> {
     let mut in_root = BTreeMap::<&str, usize>::new();
     for usage in in_folder(usages, "") {
@@ -80,7 +85,8 @@ fn standing(usage: &Usage<'_>) -> f64 {
     usage.conversations.len() as f64 * if usage.is_default { DEFAULT_WEIGHT } else { 1.0 }
 }
 
-/// Tells whether a command adds to those already chosen, and is no alternative to one of them.
+/// Tells whether a command belongs in a group of commands that are run together, and is not just an
+/// alternative to one of the `chosen` commands.
 fn goes_with(usage: &Usage<'_>, chosen: &[&Usage<'_>]) -> bool {
     chosen.iter().filter(|other| other.purpose == usage.purpose).all(|other| {
         let shared = usage.conversations.intersection(&other.conversations).count();

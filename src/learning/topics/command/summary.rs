@@ -11,20 +11,25 @@ use super::{ProjectCommand, Purpose, part, title};
 use crate::base::trace::action::Effect;
 use crate::learning::topics::{Moment, Occurrence, Subject, Topic, TopicId};
 
-/// The weight of a routine that is worth a rule. The share of its conversations that had to find it
-/// out makes up the rest to 1.
+/// The lowest ranking weight of a topic about project commands that are worth a rule. It rises to 1
+/// with the share of conversations in which agents had to search for the commands.
 const STRONG_WEIGHT: f64 = 0.6;
-/// The weight of the usual checks if a rule would add nothing. They are still worth a look.
+/// The ranking weight of the topic about a project's usual checks, if a rule would save agents
+/// nothing. The checks are still worth showing.
 const CHECKS_WEIGHT: f64 = 0.5;
-/// The weight of any other routine for which a rule would add nothing.
+/// The ranking weight of a topic about project commands other than the usual checks in the
+/// repository's root, if a rule would save agents nothing.
 const OTHER_WEIGHT: f64 = 0.25;
-/// The weight of a single command beside the routines, for which a rule would add nothing.
+/// The ranking weight of a topic about a single, seldom used project command, if a rule would save
+/// agents nothing.
 const OCCASIONAL_WEIGHT: f64 = 0.15;
-/// The fewest conversations in which such a command must have worked to be listed.
+/// The fewest conversations in which a seldom used project command must have worked to be listed as
+/// a topic.
 const MIN_OCCASIONAL: usize = 3;
 
 impl<'a> Evidence<'a> {
-    /// Makes the topic of a routine, unless the routine is not worth listing.
+    /// Makes a topic from a group of project commands that are run together, unless the group is
+    /// not worth listing.
     pub fn topic(&self, routine: &Routine<'a>) -> Option<Topic> {
         let commands: Vec<_> =
             routine.commands.iter().map(|it| self.assess(it, routine.job)).collect();
@@ -73,8 +78,9 @@ impl<'a> Evidence<'a> {
         Some(Topic { strong, already_said, ..topic })
     }
 
-    /// Lists the first use of each command in each run, with the commonest command lines first. A
-    /// call that was spent on finding several commands out counts once.
+    /// Lists the first use of each of a topic's commands in each run, with the commonest command
+    /// lines first. A call that was spent on searching for several of the commands counts as wasted
+    /// only once.
     fn occurrences(&self, commands: &[Assessed<'_>]) -> Vec<Occurrence> {
         let mut spent = BTreeMap::<(usize, usize), BTreeSet<usize>>::new();
         for (&run, (call, found)) in commands.iter().flat_map(|it| &it.first_uses) {
@@ -97,7 +103,8 @@ impl<'a> Evidence<'a> {
         occurrences
     }
 
-    /// Tells whether most runs that use a routine go on to commit with no edit in between.
+    /// Tells whether most runs that use a group of project commands go on to commit with no edit in
+    /// between.
     fn comes_before_commits(&self, routine: &Routine<'_>) -> bool {
         let mut uses = BTreeMap::<usize, BTreeSet<usize>>::new();
         for &(run, it) in routine.commands.iter().flat_map(|usage| &usage.uses) {
@@ -115,7 +122,8 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// Lists the failed tries, by run and call, if they are the only reason for a rule.
+/// Lists agents' failed guesses at some project commands, as positions of run and call, if those
+/// failures are the only reason for a rule.
 fn wrong_tries(commands: &[Assessed<'_>]) -> Vec<(usize, usize)> {
     if commands.iter().any(|it| it.worth == Worth::SavesLooking) {
         return Vec::new();
@@ -125,7 +133,8 @@ fn wrong_tries(commands: &[Assessed<'_>]) -> Vec<(usize, usize)> {
     runs.flat_map(|(&run, (_, found))| found.wrong_tries.iter().map(move |&at| (run, at))).collect()
 }
 
-/// Writes the project's commands in one call as a shell line, with all their arguments.
+/// Joins the build, test and similar commands that one tool call ran into a shell line, with all
+/// their arguments.
 fn whole_line(all: &[Invocation], call: usize) -> String {
     let from = all.partition_point(|it| it.call < call);
     let mut folder = "";
@@ -137,7 +146,8 @@ fn whole_line(all: &[Invocation], call: usize) -> String {
     lines.join(" && ")
 }
 
-/// Derives a topic's id from the routine's job, so that it stays when the commands change.
+/// Derives the id of a topic about project commands from their folder and what they are for, so
+/// that the id stays the same when the commands change.
 fn id(routine: &Routine<'_>) -> TopicId {
     let job = match (routine.job, &routine.commands[..]) {
         (Job::Occasional(_), [only]) => only.name,

@@ -5,10 +5,11 @@ use super::routine::{Job, Routine};
 use super::worth::Assessed;
 use crate::base::text;
 
-/// The most bytes of one command in a title.
+/// The most bytes of one command that are quoted in a topic's title.
 const MAX_COMMAND: usize = 200;
 
-/// Writes one line with a routine's commands in their order.
+/// Writes the title of a topic about project commands, which names the commands in the order in
+/// which they are run.
 pub fn of(routine: &Routine<'_>, commands: &[Assessed<'_>], before_commit: bool) -> String {
     let code = |line: &str| text::code(line, MAX_COMMAND);
     if let [only] = commands {

@@ -14,7 +14,8 @@ use crate::base::word_list::has;
 use crate::learning::topics::History;
 use crate::learning::topics::history::Status;
 
-/// The fewest conversations in which a command must have worked to be the project's.
+/// The fewest conversations in which a command must have worked to count as one of the project's
+/// build, test or similar commands.
 const MIN_CONVERSATIONS: usize = 2;
 /// The share of a command's uses that must have an option, a variable or an operand for it to count
 /// as needed.
@@ -22,7 +23,8 @@ const NEEDED_SHARE: f64 = 0.6;
 /// The share of a command's uses that must agree on the value of a needed option or operand. Values
 /// that vary more, such as the files of the change at hand, are left out.
 const AGREED_SHARE: f64 = 0.3;
-/// How many spellings of a command are looked for in the instruction files.
+/// How many different spellings of a project command are searched for in the instruction files, to
+/// see whether it is documented.
 const MAX_SPELLINGS: usize = 4;
 
 /// One of a project's commands, with the calls in which it worked.
@@ -32,13 +34,16 @@ pub struct Usage<'i> {
     pub purpose: Purpose,
     /// The command in its usual form, as a shell line that is run from the repository's root.
     pub line: String,
-    /// The usual form without its folder, followed by the other ways in which it was spelled.
+    /// The command as agents usually ran it, without its `cd`, followed by the other ways in which
+    /// they spelled it.
     pub spellings: Vec<String>,
-    /// The usual form without its options and operands, unless that is another command.
+    /// The command as agents usually ran it, but without its options and operands. It is `None` if
+    /// removing those would change what the command does.
     pub bare: Option<String>,
-    /// Whether the usual form is what anyone who knows the ecosystem would try first.
+    /// Whether the command, as agents usually ran it, is what anyone who knows the ecosystem would
+    /// try first, such as `cargo test`.
     pub is_default: bool,
-    /// The uses that worked, oldest first, each with the position of its run.
+    /// The successful uses of the command, oldest first, each with the position of its run.
     pub uses: Vec<(usize, &'i Invocation)>,
     pub conversations: BTreeSet<usize>,
 }
@@ -96,7 +101,7 @@ pub fn all<'i>(invocations: &'i [Vec<Invocation>], history: &History) -> Vec<Usa
     groups.into_par_iter().filter_map(usage).collect()
 }
 
-/// Returns those of some usages, which are ordered by their folder, that are in one folder.
+/// Returns the project commands that are run in `folder`. `usages` must be sorted by folder.
 pub fn in_folder<'u, 'i>(usages: &'u [Usage<'i>], folder: &str) -> &'u [Usage<'i>] {
     let from_folder = &usages[usages.partition_point(|it| it.folder < folder)..];
     &from_folder[..from_folder.partition_point(|it| it.folder == folder)]
@@ -172,7 +177,8 @@ fn usual_forms<'i>(uses: &[(usize, &'i Invocation)], history: &History) -> Vec<V
     forms.into_iter().map(|(_, parts)| parts).collect()
 }
 
-/// Lists the options and variables of one form of a command.
+/// Lists the options and variables among the pieces of a command, leaving out its name and its
+/// operands.
 fn options<'p>(form: &[&'p Part]) -> impl Iterator<Item = &'p Part> {
     form.iter().copied().filter(|part| !part.slot.is_empty())
 }

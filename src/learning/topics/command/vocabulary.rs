@@ -19,12 +19,14 @@ pub const MIGRATORS: &str = "alembic dbmate drizzle-kit flyway goose liquibase p
 /// The programs that make a release.
 pub const RELEASERS: &str = "bump-my-version bump2version bumpversion changeset goreleaser \
     jreleaser release-it release-plz semantic-release standard-version twine";
-/// The programs that are no checks, and whose subcommand says what they do.
+/// The programs, such as `prisma`, that are not build or test tools, and whose subcommand says what
+/// a command does.
 pub const OTHER_TASK_RUNNERS: &str = "atlas console diesel firebase fly flyctl hanami knex melos \
     netlify prisma sequelize sequelize-cli sqlx supabase tuist typeorm vercel wrangler xtask";
 /// The programs that only run the tasks which a project defines for them.
 pub const PROJECT_TASK_RUNNERS: &str = "doit fastlane inv invoke melos poe";
-/// The programs whose `generate` starts a new source file, which is no routine.
+/// The programs whose `generate` subcommand scaffolds a new source file, and so is not the
+/// project's recurring code generation.
 pub const SCAFFOLDERS: &str = "hanami nest ng nx rails turbo";
 /// The subcommands that only print what a tool knows.
 pub const DESCRIBING: &str =
@@ -74,7 +76,8 @@ pub const OUTPUT_OPTIONS: &str = "-count -q -quiet -v -vv -vvv -xvs --color --co
 /// The options that say where a command writes its result or its log.
 pub const OUTPUT_FILES: &str =
     "-coverprofile -o -resultBundlePath --junitxml --log-file --logger --outfile --output";
-/// The arguments that anyone would give to an ecosystem's default command.
+/// The arguments that are so common that a default command, such as `cargo test`, still counts as
+/// obvious with them.
 pub const USUAL_ARGUMENTS: &str = "- -- . ./... -l -s -w -x --all --all-targets --check --fix \
     --lib --no-build --no-restore --noEmit --release --run --workspace --write build check clean \
     lib run spec src test tests";
@@ -108,7 +111,8 @@ pub const BUILD_FILES: &str = ".gitlab-ci.yml .mise.toml .pre-commit-config.yaml
 /// The parts of a path that mark a CI workflow, or a build file with a name of the project's own.
 pub const BUILD_PATHS: &str =
     ".buildkite/ .cargo/config .circleci/ .csproj .github/workflows .sln .xcscheme";
-/// The words with which any program lists its tasks, schemes or destinations.
+/// The options and subcommands with which a program lists its tasks or build targets, such as
+/// `--list`.
 pub const LISTING: &str = "--list --list-all --list-presets --tasks -list -showdestinations simctl";
 /// The words with which an agent asks for the help, the tasks or the place of one program.
 pub const ASKING: &str = "--help -T help tasks where which";

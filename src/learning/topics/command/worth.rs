@@ -12,16 +12,21 @@ use crate::learning::topics::{Guidance, History};
 
 /// The fewest conversations that make a command worth a rule.
 const MIN_STRONG: usize = 3;
-/// The fewest conversations that make a command worth a rule although none is seen to look for it.
+/// The fewest conversations that must use an undocumented project command for it to be worth a rule
+/// even though no agent is seen to search for it.
 const MANY: usize = 5;
-/// The share of all conversations that those must be too.
+/// The share of all conversations that must use an undocumented project command for it to be worth
+/// a rule even though no agent is seen to search for it.
 const MANY_SHARE: f64 = 0.1;
-/// The share of a command's conversations that must have had to find it out for that to count.
+/// The share of a project command's conversations in which agents must have searched or guessed
+/// before they found it, for that to justify a rule.
 const TROUBLE_SHARE: f64 = 0.25;
-/// The share of its conversations that must have got a documented or obvious command wrong.
+/// The share of a documented or obvious command's conversations in which agents must first have
+/// tried a wrong command, for it to be worth a rule anyway.
 const WRONG_SHARE: f64 = 0.5;
 
-/// All that a command is judged against.
+/// The past runs, instruction files and command usage by which penta judges whether a project
+/// command is worth a rule.
 pub struct Evidence<'a> {
     pub history: &'a History,
     pub guidance: &'a Guidance,
@@ -30,11 +35,13 @@ pub struct Evidence<'a> {
     pub usages: &'a [Usage<'a>],
 }
 
-/// One command of a routine, with what it cost and where it is documented.
+/// A project command, with the calls that agents spent on finding it, the line that documents it,
+/// and what a rule could save.
 pub struct Assessed<'a> {
     pub usage: &'a Usage<'a>,
     pub said: Option<&'a Line>,
-    /// For each run, the first call in which the command worked, and what led up to it.
+    /// For each run, the first call in which the command worked, and the earlier calls that the
+    /// agent spent on finding that command.
     pub first_uses: BTreeMap<usize, (usize, FindingOut)>,
     pub worth: Worth,
 }
@@ -43,15 +50,17 @@ pub struct Assessed<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Worth {
     Nothing,
-    /// Agents try other commands first, which fail.
+    /// A rule that gives the command would save failed calls, since agents try wrong commands
+    /// first.
     SavesFailures,
-    /// Agents look the command up, or many need it and nothing gives it.
+    /// A rule that gives the command would save searching, since agents look it up, or many need it
+    /// and no instruction file gives it.
     SavesLooking,
 }
 
 impl Assessed<'_> {
-    /// Tells whether this command is worth a rule and is what the instruction files leave out of a
-    /// routine whose other commands they give.
+    /// Tells whether this command is worth a rule and is missing from the instruction files,
+    /// although those give another of the commands that are run with it.
     pub fn is_news(&self, routine: &[Self]) -> bool {
         self.said.is_none()
             && self.worth != Worth::Nothing
@@ -82,12 +91,14 @@ impl<'a> Evidence<'a> {
         Assessed { worth: self.worth(&command, job), ..command }
     }
 
-    /// Finds the line that gives a command in any spelling. It may name the folder in its prose.
+    /// Finds the line of an instruction file that gives a project command in any of its spellings.
+    /// The command's folder is ignored, since the line may name that in prose.
     fn line_with(&self, usage: &Usage<'_>) -> Option<&'a Line> {
         usage.spellings.iter().find_map(|line| self.guidance.naming(line))
     }
 
-    /// Lists the other commands that have a command's purpose and folder.
+    /// Lists the other project commands that have the same purpose and the same folder as the given
+    /// one.
     fn rivals(&self, usage: &'a Usage<'a>) -> impl Iterator<Item = &'a Usage<'a>> {
         let is_rival = |it: &&Usage<'_>| it.purpose == usage.purpose && it.name != usage.name;
         in_folder(self.usages, usage.folder).iter().filter(is_rival)
@@ -127,7 +138,8 @@ impl<'a> Evidence<'a> {
             && count as f64 >= WRONG_SHARE * command.usage.conversations.len() as f64
     }
 
-    /// Counts the conversations in which a run found a command out in a given way.
+    /// Counts the conversations in which the calls that an agent spent on finding a command satisfy
+    /// `is_counted`.
     fn count(&self, command: &Assessed<'_>, is_counted: impl Fn(&FindingOut) -> bool) -> usize {
         let runs = command.first_uses.iter().filter(|(_, (_, found))| is_counted(found));
         conversations_of(runs.map(|(&run, _)| run), self.history).len()

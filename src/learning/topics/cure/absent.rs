@@ -13,11 +13,12 @@ use crate::base::trace::{quote, shell, wrappers};
 use crate::hosts::{self, ToolError};
 use crate::learning::topics::History;
 
-/// How many bytes at the start of an output are searched for a complaint about a name.
+/// How many bytes at the start of a failed call's output are searched for a message that an option,
+/// script or skill does not exist.
 const OPENING: usize = 2000;
 
-/// Returns the cure for a failure in which most conversations used the same name that does not
-/// exist. `observed` is what they then changed, if they agree on that.
+/// Returns the fix for a failure in which most conversations used the same nonexistent option,
+/// script or skill. `observed` is what agents then changed, if most changed the same thing.
 pub fn find(failed: &[Failed<'_>], observed: Option<&Cure>, history: &History) -> Option<Cure> {
     let seen = failed.iter().filter_map(|it| Some((it.conversation, complaint(it)?)));
     let (sort, name) = usual::value(seen, usual::count(failed.iter().map(|it| it.conversation)))?;
@@ -45,7 +46,8 @@ pub fn find(failed: &[Failed<'_>], observed: Option<&Cure>, history: &History) -
     })
 }
 
-/// Returns the command with a missing skill's name that most conversations went on to run.
+/// Returns the shell command that agents in most conversations ran in place of a skill that does
+/// not exist. The command must contain the skill's name.
 fn by_hand(skill: &str, failed: &[Failed<'_>], history: &History) -> Option<String> {
     let seen = failed.iter().filter_map(|it| {
         let later = history.runs[it.place.0].calls[it.place.1 + 1..].iter().take(WINDOW);

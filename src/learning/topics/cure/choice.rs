@@ -14,22 +14,26 @@ use crate::base::trace::{quote, retry};
 use crate::learning::topics::History;
 use crate::learning::topics::history::{PastCall, Status};
 
-/// The fewest conversations in which a change must have worked if it could be a coincidence.
+/// The fewest conversations in which a fix for a failure must have worked if its success could be a
+/// coincidence, as with running in another folder.
 const MIN_IF_DOUBTFUL: usize = 3;
-/// The most changes that one cure has.
+/// The most separate changes, such as added options, that the fix for one recurring failure may
+/// combine.
 const MAX_CHANGES: usize = 2;
-/// The most commands that a cure names.
+/// The most failing commands that the fix for one recurring failure is said to apply to.
 const MAX_COMMANDS: usize = 3;
 
-/// One change, with the trials in which it was made.
+/// One change that agents made after a failure, as a possible fix, with the retries in which they
+/// made it.
 struct Candidate<'t, 'h> {
     change: &'t Response,
     tried: Vec<&'t Trial<'h>>,
-    /// The conversations in which the work then succeeded.
+    /// The conversations in which the retry of a failed call succeeded after this change.
     worked_in: BTreeSet<usize>,
 }
 
-/// Returns the cure that the trials of one failure show, if they agree on one.
+/// Returns the change that consistently fixed a recurring failure when agents retried, if there is
+/// one.
 pub fn best(trials: &[Trial<'_>], history: &History) -> Option<Cure> {
     if passes_by_itself(trials) {
         return None;
@@ -97,7 +101,8 @@ fn candidates<'t, 'h>(trials: &'t [Trial<'h>]) -> Vec<Candidate<'t, 'h>> {
 }
 
 impl Candidate<'_, '_> {
-    /// Tells whether the change worked in enough conversations, and in two of three that tried it.
+    /// Tells whether this possible fix for a failure worked in enough conversations, and in at
+    /// least two thirds of those that tried it.
     fn is_reliable(&self) -> bool {
         let is_doubtful = match self.change {
             Response::Step(step) => {
@@ -111,9 +116,9 @@ impl Candidate<'_, '_> {
             && 3 * worked >= 2 * count(self.tried.iter().copied())
     }
 
-    /// Tells whether this change is a part of the same cure as `first`: another step, option or
-    /// variable
-    /// that mostly went with it, or the right shape of another URL.
+    /// Tells whether this change belongs to the same fix as the change `first`: it is another
+    /// command, option or variable that agents mostly used with that one, or it corrects another
+    /// URL.
     fn belongs_with(&self, first: &Self) -> bool {
         let together = self.worked_in.intersection(&first.worked_in).count();
         discriminant(self.change) == discriminant(first.change)
@@ -126,7 +131,8 @@ impl Candidate<'_, '_> {
             }
     }
 
-    /// Returns how many commands usually ran before this change, if it is a step.
+    /// If this possible fix is to run a command before the retry, returns how many other commands
+    /// agents usually ran before that one.
     fn usual_position(&self) -> Option<usize> {
         let position =
             |it: &Trial<'_>| it.steps.iter().position(|it| it.head == self.change.subject());
@@ -134,7 +140,8 @@ impl Candidate<'_, '_> {
         Some(usual::ranked(seen).first()?.0)
     }
 
-    /// Returns the change with the words that most conversations typed, if it is safe to advise.
+    /// Returns a possible fix with the arguments that agents in most conversations typed, or `None`
+    /// if it is not safe to advise.
     fn spelled_out(&self) -> Option<Response> {
         let worked = || self.tried.iter().filter(|it| it.worked);
         let callee = |it: &Callee, seen: Vec<(usize, &Action)>| {
@@ -189,8 +196,8 @@ fn value_of<'h>(option: &str, trial: &Trial<'h>) -> Option<&'h str> {
     (rest.starts_with('=') || (is_new && !value.starts_with('-'))).then_some(value)
 }
 
-/// Names the commands that need a change, if a few of them account for most conversations. Where
-/// the change is not about a subcommand, their programs will do.
+/// Names the failing commands that a fix applies to, if a few commands account for most
+/// conversations. A fix such as setting a variable names only their programs.
 fn commands(change: &Response, worked: &[&Trial<'_>]) -> Vec<String> {
     let common = |name_of: &dyn Fn(&Trial<'_>) -> String| {
         let names: Vec<_> = worked.iter().map(|it| (it.failed.conversation, name_of(it))).collect();
@@ -220,8 +227,9 @@ fn path(worked: &[&Trial<'_>]) -> Option<String> {
     quote::action(path).filter(|it| !it.contains(MASK))
 }
 
-/// Tells whether the failed command worked without the change in more conversations than it failed
-/// in. A shell keeps its folder between calls, so that cannot be told for a change of folder.
+/// Tells whether a failing command worked without the fix in more conversations than it failed in.
+/// A shell keeps its folder between calls, so that cannot be determined if the fix is a change of
+/// folder.
 fn is_occasional(
     change: &Response,
     worked: &[&Trial<'_>],

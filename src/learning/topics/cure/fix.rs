@@ -7,53 +7,62 @@ use serde::Deserialize;
 use crate::base::text;
 use crate::base::trace::response::Response;
 
-/// The name that stands for the root of the repository.
+/// The text that stands for the repository's root in a fix that says in which folder to run a
+/// command.
 pub const ROOT: &str = "(root)";
 
-/// What clears a failure. Every text in it is safe to quote in a rule.
+/// The fix for a recurring failure, with counts of how well it worked. Every text in it is safe to
+/// quote in a rule.
 #[derive(Debug, Clone)]
 pub struct Cure {
     pub fix: Fix,
-    /// How many times the cure was tried. It is 0 for a cure that needed no retry to be known.
+    /// How many times agents tried this fix for a failure. It is 0 for a fix that is known without
+    /// seeing a retry.
     pub tried: usize,
-    /// How many times the failed work then succeeded.
+    /// How many times the failed work succeeded after agents tried this fix.
     pub worked: usize,
     /// In how many distinct conversations the cure worked.
     pub conversations: usize,
     /// Whether the cure may work by force, or by destroying something.
     pub is_forceful: bool,
-    /// Whether the error's own text spelled the cure out.
+    /// Whether the error message itself spelled out the fix that agents then used.
     pub is_dictated: bool,
 }
 
 /// What an agent should do about a failure.
 #[derive(Debug, Clone)]
 pub enum Fix {
-    /// The agent should do what others did before the same work succeeded.
+    /// To fix the failure, the agent should make the change that got earlier agents past it.
     Observed(Observed),
-    /// The agent should follow common knowledge about its shell or platform.
+    /// To fix the failure, the agent should follow well-known advice about its shell or platform,
+    /// from `known.yaml`.
     Known(Vec<&'static Known>),
-    /// The agent should stop using something that does not exist.
+    /// To fix the failure, the agent should stop using an option, script, skill or file that does
+    /// not exist.
     Absent(Absent),
-    /// The agent should run a linter or its fixer, and mind its commonest rules.
+    /// To fix the failure, the agent should run a linter or its auto-fix command, and obey the
+    /// linter's most often broken rules.
     Linter(Linter),
 }
 
 /// What agents changed before the failed work succeeded.
 #[derive(Debug, Clone)]
 pub struct Observed {
-    /// The changes, all of one variant. A variable without a value was set to a writable folder.
+    /// The changes that fixed the failure, all of one kind, such as added options. A variable that
+    /// is listed without a value was set to a writable folder.
     pub changes: Vec<Response>,
-    /// The commands that mostly needed the changes. It is empty if those varied too much.
+    /// The commands that most often failed and needed this fix. It is empty if they varied too
+    /// much.
     pub commands: Vec<String>,
     /// The relative path that most of the failed calls named, if they agree on one.
     pub path: Option<String>,
-    /// Whether the commands mostly work without the changes, so that a rule must not ask for them
-    /// every time.
+    /// Whether the failing commands mostly work without this fix, so that a rule must not ask for
+    /// it every time.
     pub is_occasional: bool,
 }
 
-/// An error whose cure needs no evidence. `known.yaml` explains each key.
+/// A well-known error of a shell or platform, whose fix needs no evidence from past runs.
+/// `known.yaml` explains each field.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Known {
@@ -67,27 +76,28 @@ pub struct Known {
     pub chinese: String,
 }
 
-/// Something that does not exist, although agents expect it to.
+/// An option, script, skill or file that agents keep trying to use, although it does not exist.
 #[derive(Debug, Clone)]
 pub struct Absent {
     pub sort: Sort,
     pub name: String,
-    /// What agents used in its place, if they agree on something.
+    /// What agents used in place of the option, script, skill or file that does not exist, if most
+    /// used the same thing.
     pub instead: Option<String>,
 }
 
-/// What sort of thing does not exist.
+/// The kind of nonexistent thing that agents keep trying to use, such as an option or a file.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sort {
-    /// The thing is an option of the named command.
+    /// Agents keep passing an option that the named command does not have.
     OptionOf(String),
-    /// The thing is a field that the named command is asked to print.
+    /// Agents keep asking the named command to print a field that it does not have.
     FieldOf(String),
-    /// The thing is a script, target or task of the named runner.
+    /// Agents keep asking the named task runner for a script, target or task that does not exist.
     TaskOf(String),
-    /// The thing is a skill or a sub-agent.
+    /// Agents keep calling a skill or a sub-agent that does not exist.
     Skill,
-    /// The thing is a file.
+    /// Agents keep reading a file that does not exist.
     File,
 }
 
@@ -96,18 +106,19 @@ pub enum Sort {
 pub struct Linter {
     /// The linter's name, if it was recognized.
     pub name: Option<String>,
-    /// The command that runs the check, if agents mostly ran the same one.
+    /// The command that runs the linter or format check, if agents mostly ran the same one.
     pub check: Option<String>,
-    /// The command that repairs what the check finds, if agents often ran one.
+    /// The command that automatically repairs what the linter or format check finds, if agents
+    /// often ran one.
     pub fixer: Option<String>,
-    /// The rules that are broken most often, the commonest first.
+    /// The linter's rules that agents break most often, the commonest first.
     pub rules: Vec<String>,
-    /// What the findings of some of those rules say, by the rule's name.
+    /// The typical message of each of the most often broken linter rules, by the rule's name.
     pub messages: BTreeMap<String, String>,
 }
 
 impl Cure {
-    /// Makes a cure that needed no retry to be known.
+    /// Makes a fix for a failure that is known without seeing any retry, so all its counts are 0.
     pub(super) fn untried(fix: Fix) -> Self {
         Self { fix, tried: 0, worked: 0, conversations: 0, is_forceful: false, is_dictated: false }
     }
@@ -123,7 +134,7 @@ impl Cure {
         action.unwrap_or_default().to_owned()
     }
 
-    /// Says in a few words what to do.
+    /// Describes the fix for a failure in a few words, such as "run `make db-up` first".
     pub fn in_brief(&self) -> String {
         let action = code(&self.action());
         match &self.fix {
@@ -140,7 +151,8 @@ impl Cure {
         }
     }
 
-    /// Returns the words that the cure adds to a title, or `None` if the symptom says as much.
+    /// Returns the few words about a fix that are added to its failure topic's title, or `None` if
+    /// the failure itself makes the fix obvious.
     pub fn for_title(&self) -> Option<String> {
         match &self.fix {
             Fix::Absent(Absent { instead: None, .. }) | Fix::Linter(Linter { fixer: None, .. }) => {

@@ -10,7 +10,8 @@ use super::ROOT;
 use crate::base::trace::action::Style;
 use crate::learning::topics::History;
 
-/// The most segments of a folder that are matched.
+/// The most segments at the end of an absolute working folder that are compared with the project's
+/// relative paths, to tell which of its folders that is.
 const MAX_DEPTH: usize = 3;
 
 /// The folders of a project, which are collected when they are first needed.

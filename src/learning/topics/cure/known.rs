@@ -10,9 +10,10 @@ use super::{Known, usual};
 use crate::base::{document, text};
 use crate::learning::topics::{History, Moment, Occurrence, Topic};
 
-/// How many of a topic's most typical occurrences are compared with the known errors.
+/// How many of a failure topic's most typical occurrences are compared with the well-known shell
+/// and platform errors in `known.yaml`.
 const SAMPLE: usize = 200;
-/// The most known errors that one rule is about.
+/// The most well-known shell and platform errors from `known.yaml` that one rule covers.
 const MAX_ERRORS: usize = 3;
 
 #[derive(Deserialize)]
@@ -20,7 +21,8 @@ struct Table {
     errors: Vec<Known>,
 }
 
-/// Counts the conversations in which a known error's rule would have prevented the failure.
+/// Counts the conversations in which the standard advice for a well-known shell or platform error
+/// would have prevented a topic's failure.
 pub fn preventable(known: &Known, topic: &Topic, history: &History) -> usize {
     let Some(only_if) = known.only_if.as_deref().map(text::pattern) else { return topic.sessions };
     let is_preventable = |it: &&Occurrence| {
@@ -37,8 +39,9 @@ pub fn preventable(known: &Known, topic: &Topic, history: &History) -> usize {
     usual::count(preventable.map(|it| history.runs[it.run].conversation))
 }
 
-/// Lists the known errors that recur in a topic, the commonest first, if they account for half of
-/// its conversations. `error` is what the topic's errors share.
+/// Lists the well-known errors from `known.yaml` that recur in a failure topic, the commonest
+/// first, if they account for half of its conversations. `error` is the text that the topic's
+/// errors share.
 pub fn find(topic: &Topic, error: &str, history: &History) -> Option<Vec<&'static Known>> {
     static TABLE: LazyLock<(Vec<Known>, RegexSet)> = LazyLock::new(|| {
         const TESTED: &str = "the tests read the known errors";

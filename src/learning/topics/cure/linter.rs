@@ -10,16 +10,18 @@ use crate::learning::topics::failure::{Class, Failure};
 use crate::learning::topics::history::PastCall;
 use crate::learning::topics::{History, Topic};
 
-/// The most rules of a linter that a cure names.
+/// The most linter rules that are named in the advice for a recurring lint failure.
 const MAX_RULES: usize = 5;
-/// The words with which a linter or formatter repairs files.
+/// The options and subcommands, such as `fix`, that make a linter or formatter rewrite files.
 const REPAIRING: [&str; 8] =
     ["fix", "write", "w", "apply", "autocorrect", "autofix", "a", "phpcbf"];
-/// The words with which a formatter only reports.
+/// The options and subcommands, such as `check`, that make a formatter report problems without
+/// changing files.
 const REPORTING: [&str; 10] =
     ["check", "l", "d", "diff", "dry", "verify", "test", "lint", "exit", "different"];
 
-/// Returns the cure for a linter's findings, if there is a fixer or there are rules to name.
+/// Returns the advice for a recurring lint or format failure, if agents ran an auto-fix command or
+/// there are linter rules to name.
 pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Option<Cure> {
     let checks = failed.iter().map(|it| (it.conversation, &*it.call.action));
     let checks: Vec<_> = checks.filter(|(_, it)| is_check(it) && !is_fixer(it)).collect();
@@ -50,8 +52,8 @@ pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Opti
     })
 }
 
-/// Takes a fixer out of a linter's cure if it is the cure of a format check too, so that two rules
-/// do not say the same.
+/// Removes an auto-fix command from the advice for a lint failure if the advice for a format
+/// failure gives it too, so that two rules do not say the same.
 pub fn leave_fixers_to_formats(topics: &mut [Topic]) {
     let mut linters = Vec::new();
     for topic in topics {
@@ -66,7 +68,8 @@ pub fn leave_fixers_to_formats(topics: &mut [Topic]) {
     }
 }
 
-/// Spells out the command that the most conversations ran.
+/// Returns the command that agents ran in the most conversations, with the arguments that most of
+/// them typed.
 fn commonest(mut seen: Vec<(usize, &Action)>) -> Option<String> {
     let (head, _) =
         usual::ranked(seen.iter().map(|&(at, it)| (at, &it.head))).into_iter().next()?;
@@ -74,8 +77,9 @@ fn commonest(mut seen: Vec<(usize, &Action)>) -> Option<String> {
     usual::command(&seen)
 }
 
-/// Returns the conversation of a failed check, with the fixer that the agent ran next, if it ran one
-/// before it edited any file and the check then passed.
+/// Returns the conversation of a failed lint or format check, with the auto-fix command that the
+/// agent ran next. Returns `None` if the agent edited a file first, or if the check then failed
+/// again.
 fn fixer_after(failed: &Failed<'_>, history: &History) -> Option<(usize, Action)> {
     let (run, at) = failed.place;
     let later = history.runs[run].calls[at + 1..].iter().take(WINDOW);

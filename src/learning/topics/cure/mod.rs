@@ -32,17 +32,18 @@ use super::{History, Moment, Subject, Topic};
 use crate::base::{safeguard, text};
 use folders::Folders;
 
-/// The most characters of a title to which a cure has been added.
+/// The most characters of a failure topic's title after its fix has been appended.
 const MAX_TITLE: usize = 300;
 
-/// In how many conversations a cure must have worked to make its topic strong, whatever the error.
+/// In how many conversations a fix must have worked for its failure to count as worth a rule,
+/// whatever the error.
 const PROVEN: usize = 4;
 
-/// A well-known slip that costs a call or so is strong only in at least one in this many
-/// conversations.
+/// A well-known shell or platform error that wastes fewer than two calls per conversation is worth
+/// a rule only if it occurs in at least one in this many conversations.
 const COMMON_ONE_IN: usize = 15;
-/// Any other failure that costs a call or so is strong only in at least one in this many
-/// conversations.
+/// A failure that is not a well-known error, and wastes fewer than two calls per conversation, is
+/// worth a rule only if it occurs in at least one in this many conversations.
 const RARE_ONE_IN: usize = 40;
 
 /// One failed call of a topic.
@@ -52,11 +53,12 @@ struct Failed<'h> {
     /// The positions of the run in the history, and of the call in the run.
     place: (usize, usize),
     call: &'h PastCall,
-    /// The position of the later call with which the same work went on, if there is one.
+    /// The position of the later tool call that got past this failure, if there is one.
     resolved_by: Option<usize>,
 }
 
-/// Gives each failure topic its cure, if the history shows one, and adds the cure to its title.
+/// Finds the fix for each topic about a recurring failure, if past runs show one, and appends the
+/// fix to the topic's title.
 pub fn add_to(topics: &mut [Topic], history: &History) {
     let folders = Folders::new(history);
     topics.par_iter_mut().for_each(|topic| topic.cure = find(topic, history, &folders));
@@ -68,8 +70,8 @@ pub fn add_to(topics: &mut [Topic], history: &History) {
     }
 }
 
-/// Tells whether a rule would save little: agents seldom meet the failure and cure it at once, or
-/// the cure fits few of its occurrences.
+/// Tells whether a rule would save little: agents seldom meet the failure and fix it at once, or
+/// the fix applies to few of its occurrences.
 fn saves_little(cure: &Cure, topic: &Topic, history: &History) -> bool {
     let is_cheap = topic.wasted_calls < 2 * topic.sessions;
     let is_rarer_than = |one_in: usize| topic.sessions * one_in < history.conversations;
@@ -82,7 +84,8 @@ fn saves_little(cure: &Cure, topic: &Topic, history: &History) -> bool {
     }
 }
 
-/// Adds a cure to a topic's title, and says the cause in plain words where the cure knows them.
+/// Appends a fix to the title of its failure topic. For a well-known error or a missing skill, the
+/// title is rewritten to name the cause in plain words.
 fn title_with(cure: &Cure, title: &str) -> String {
     let cause = match &cure.fix {
         Fix::Known(errors) if errors.len() == 1 => return errors[0].title.clone(),
@@ -130,8 +133,8 @@ fn is_proven(cure: &Cure) -> bool {
     matches!(cure.fix, Fix::Observed(_)) && cure.conversations >= PROVEN && !cure.is_forceful
 }
 
-/// Tells whether a cure switches off the very tool that its error names, which a call alone does not
-/// show.
+/// Tells whether a fix for a failure gets round a safeguard by disabling the very tool that the
+/// error names. That cannot be seen from the retried call alone.
 fn switches_off(cure: &Cure, error: &str) -> bool {
     let error = text::code(error, MAX_TITLE);
     safeguard::in_rule(&format!("When it fails with {error}, {}.", cure.in_brief())).is_some()

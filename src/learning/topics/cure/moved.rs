@@ -44,7 +44,8 @@ fn paths(action: &Action) -> impl Iterator<Item = String> {
     operands.map(|it| it.replace("\\\\", "/").replace('\\', "/"))
 }
 
-/// Returns the ends in which two paths differ, if they may be meant for the same file.
+/// Returns two paths without their common leading folders, if they may be meant for the same file:
+/// they differ only in extension, or only in folder.
 fn difference(old: &str, new: &str) -> Option<(String, String)> {
     let (old, new) = (Vec::from_iter(old.split('/')), Vec::from_iter(new.split('/')));
     let stem = |name: &&str| Some(name.rsplit_once('.')?.0.to_owned()).filter(|it| !it.is_empty());
@@ -61,8 +62,8 @@ fn difference(old: &str, new: &str) -> Option<(String, String)> {
     (is_alike && !is_relative_form).then_some((old, new))
 }
 
-/// Returns the cure for a URL's shape that hardly ever worked, if the same command often worked with
-/// a shape that has the same words in the same order.
+/// Returns the fix for calls that use a wrong form of URL, if the same command often worked with a
+/// URL whose path has the same words in the same order.
 pub fn url(failed: &[Failed<'_>], history: &History) -> Option<Cure> {
     let wrong = usual::ranked(failed.iter().filter_map(|it| {
         Some((it.conversation, (&it.call.action.head, response::shape(&it.call.action)?)))

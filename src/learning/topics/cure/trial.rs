@@ -15,12 +15,14 @@ use crate::learning::topics::History;
 use crate::learning::topics::failure::Class;
 use crate::learning::topics::history::{PastCall, Status};
 
-/// How many calls after a failure can still be a response to it. Agents look around before they
-/// retry, so this is wider than the span of the cure itself.
+/// How many calls after a failure are searched for the agent's retry. Agents read files before they
+/// retry, so this is more than the number of commands that a fix may have.
 pub const WINDOW: usize = 12;
-/// The most commands between a failure and its retry for any one of them to be taken for the cure.
+/// The most commands that may run between a failure and its retry for any one of them to be taken
+/// as the fix.
 const MAX_STEPS: usize = 4;
-/// The options and arguments that only change what is printed, or how long is waited.
+/// The options and arguments, such as `--verbose`, that only change what a command prints or how
+/// long it waits, and so cannot be the fix for a failure.
 const IDLE_OPTIONS: [&str; 12] = [
     "-v",
     "-vv",
@@ -35,7 +37,8 @@ const IDLE_OPTIONS: [&str; 12] = [
     "--stacktrace",
     "description",
 ];
-/// The words with which a command only prints what it knows.
+/// The subcommands and options, such as `status` and `--help`, with which a command only prints
+/// information, and so cannot be the fix for a failure.
 const LOOKING: [&str; 8] =
     ["list", "ls", "show", "status", "info", "--list", "--help", "--version"];
 /// The subcommands of git that can bring in something that a failed command lacked.
@@ -45,16 +48,18 @@ const FETCHING: [&str; 4] = ["git fetch", "git pull", "git submodule", "git lfs"
 pub struct Trial<'h> {
     pub failed: Failed<'h>,
     pub attempt: &'h Action,
-    /// The commands that ran before the attempt, in calls of their own or on its line.
+    /// The commands that the agent ran between a failure and its retry, in separate calls or on the
+    /// retry's own shell line.
     pub steps: Vec<Cow<'h, Action>>,
     /// What the agent did that may have cleared the failure.
     pub changes: BTreeSet<Response>,
-    /// Whether the agent made the same call again, having at most looked around.
+    /// Whether the agent retried the failed call unchanged, having at most read files in between.
     pub is_unchanged: bool,
     pub worked: bool,
 }
 
-/// Lists a trial for each failed call whose work was attempted again with a known result.
+/// Pairs each failed call with the agent's retry, and with what the agent changed in between. Calls
+/// without a retry whose result is known are left out.
 pub fn all<'h>(
     failed: &[Failed<'h>],
     class: Class,
@@ -92,8 +97,9 @@ fn next_attempt(failed: &Failed<'_>, calls: &[PastCall]) -> Option<usize> {
     })
 }
 
-/// Tells whether an attempt that did not meet the same failure got past it. A check that goes on to
-/// find faults in the code has run. Of any other failed call that cannot be told.
+/// Tells whether a retry that did not repeat the original error got past it. That holds if it
+/// worked, or if it was a check, such as a test, that ran and found faults in the code. Otherwise
+/// it returns `None`.
 fn got_further(attempt: &PastCall) -> Option<bool> {
     let ran = attempt.has_failed() && check_kind(&attempt.action.text).is_some();
     (attempt.status == Status::Worked || ran).then_some(true)
@@ -139,8 +145,8 @@ impl<'h> Trial<'h> {
         Self { failed, attempt, steps, changes, is_unchanged, worked }
     }
 
-    /// Keeps the changes that can be the cause of a success, each in the form in which other
-    /// conversations would have it too.
+    /// Keeps only those changes between a failure and its retry that could have fixed it, and
+    /// removes what is specific to one machine, such as absolute paths.
     fn narrowed(mut self, class: Class, folders: &Folders<'_>) -> Self {
         let PastCall { action: before, output, .. } = self.failed.call;
         let is_blamed = |word: &str| output.contains(word) && word.contains(char::is_alphabetic);
@@ -210,8 +216,8 @@ fn installation(path: &str) -> Option<&str> {
     path.split(['/', '\\']).skip(3).filter(has_version).last().filter(|_| is_one_path)
 }
 
-/// Tells whether a command may provide something that another needs. A look around does not, and nor
-/// do a test, a wait or git's bookkeeping.
+/// Tells whether a command may provide something that a failed command needs, as an install does.
+/// Reading files, testing, waiting and most git commands do not.
 fn may_prepare(step: &Action) -> bool {
     let is_bookkeeping =
         step.head.split(' ').next() == Some("git") && !FETCHING.contains(&&*step.head);

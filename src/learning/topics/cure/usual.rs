@@ -9,14 +9,16 @@ use crate::base::trace::signature::MASK;
 use crate::base::trace::wrappers;
 use crate::learning::topics::tally;
 
-/// The fewest conversations that must share a value.
+/// The fewest conversations that must have the same command, option or path for it to go into the
+/// fix for a failure.
 pub const MIN_SHARED: usize = 2;
 /// The most words of a command that a rule quotes.
 const MAX_WORDS: usize = 8;
 /// The most words by which a command is named, as in `gh pr diff`.
 const MAX_NAME: usize = 3;
 
-/// Lists the values that several conversations share, each with how many do, the commonest first.
+/// Lists the values that occur in several conversations, each with its number of conversations, the
+/// commonest first. `seen` pairs a conversation's number with a value.
 pub fn ranked<T: Ord>(seen: impl IntoIterator<Item = (usize, T)>) -> Vec<(T, usize)> {
     let mut ranked = tally::by_conversation(seen);
     ranked.retain(|(_, count)| *count >= MIN_SHARED);
@@ -34,9 +36,9 @@ pub fn count(conversations: impl IntoIterator<Item = usize>) -> usize {
     BTreeSet::from_iter(conversations).len()
 }
 
-/// Returns the longest start of a command that most conversations typed alike, followed by a mask if
-/// they all went on in ways of their own. Returns `None` if that start is not safe to advise, or
-/// says too little.
+/// Returns the longest prefix of a command that agents typed alike in most conversations, followed
+/// by a placeholder if they all added further arguments. Returns `None` if that prefix is not safe
+/// to advise, or says too little.
 pub fn command(seen: &[(usize, &Action)]) -> Option<String> {
     let total = count(seen.iter().map(|it| it.0));
     let words: Vec<_> = seen.iter().map(|(at, it)| (*at, Vec::from_iter(words_of(it)))).collect();

@@ -20,19 +20,21 @@ use crate::base::text;
 use crate::base::trace::response::{self, Response};
 use scene::Scene;
 
-/// The size in bytes at which the evidence, as text, takes no further occurrence.
+/// The size in bytes at which no further example is added to the evidence that is shown for a
+/// topic.
 const MAX_BYTES: usize = 8000;
-/// How many lines of the instruction files are quoted.
+/// How many lines of the instruction files are quoted in the evidence for a topic.
 const MAX_LINES: usize = 5;
-/// How many rows each tally of commands has.
+/// The most commands in each list of commonest commands in the evidence for a topic.
 const MAX_TALLY: usize = 4;
-/// How many addresses that worked are listed.
+/// The most working URLs that are listed in the evidence for a topic about a wrong URL.
 const MAX_ADDRESSES: usize = 8;
 /// How many calls after a failed check are searched for one that passed.
 const MAX_LATER_CALLS: usize = 100;
-/// How many of people's wordings are listed for an instruction.
+/// The most different wordings of a repeated user instruction that are listed in the evidence for
+/// its topic.
 const MAX_WORDINGS: usize = 12;
-/// The most characters of one quotation.
+/// The most characters of one quoted command, message or line in the evidence for a topic.
 const MAX_QUOTE: usize = 240;
 
 /// What the history shows about one topic.
@@ -40,19 +42,21 @@ const MAX_QUOTE: usize = 240;
 pub struct Evidence {
     #[serde(flatten)]
     pub topic: Topic,
-    /// How many conversations the whole history has.
+    /// How many conversations were searched for topics, whether or not this topic came up in them.
     pub conversations: usize,
     pub first_seen: Option<Timestamp>,
     /// The commonest commands with which the topic came up.
     pub commands: Vec<Counted>,
-    /// The commonest commands with which the same work then went on.
+    /// The commands with which agents most often got past the topic's failure.
     pub went_on_with: Vec<Counted>,
-    /// The commonest checks of the same kind as the failed one that passed later in the same runs.
+    /// The commonest checks, such as test commands, that passed later in the runs where a check of
+    /// the same kind had this topic's failure.
     pub passed_later: Vec<Counted>,
-    /// For a wrong address, the commonest addresses with which the same command worked anywhere in
-    /// the history, with `N` and `ID` for their numbers.
+    /// For a topic about a wrong URL, the commonest URLs with which the same command worked in any
+    /// run, with `N` and `ID` in place of their numbers.
     pub addresses: Vec<Counted>,
-    /// How people worded the request, once for each conversation.
+    /// The different ways in which users worded the topic's request, at most one from each
+    /// conversation.
     pub wordings: Vec<String>,
     /// The lines of the instruction files that bear on the topic.
     pub instruction_lines: Vec<Line>,
@@ -119,9 +123,9 @@ fn call_of(occurrence: &Occurrence) -> Option<usize> {
     }
 }
 
-/// Picks one occurrence from each conversation, preferring one after which the work went on. They
-/// are ordered so that any start of the list covers the whole stretch of time: the newest, the
-/// oldest, and then always the middle of what lies between two that were picked.
+/// Picks one occurrence of a topic from each conversation, preferring one that the agent got past.
+/// They are ordered so that any prefix of the list covers the whole period: the newest, the oldest,
+/// and then always the middle between two that were picked.
 fn spread_over_conversations<'t>(topic: &'t Topic, history: &History) -> Vec<&'t Occurrence> {
     let mut by_conversation = BTreeMap::new();
     for occurrence in &topic.occurrences {
@@ -138,8 +142,8 @@ fn spread_over_conversations<'t>(topic: &'t Topic, history: &History) -> Vec<&'t
     newest.into_iter().chain(oldest_first).map(|(_, occurrence)| occurrence).collect()
 }
 
-/// Lists the calls after a failed check that ran a check of the same kind, and worked. They can show
-/// a cure that nobody found at once.
+/// Lists the calls after a failed check, such as a test run, that ran a check of the same kind and
+/// worked. They can show a fix that the agent did not find at once.
 fn checks_passed_later(occurrence: &Occurrence, run: &PastRun) -> Vec<usize> {
     let kind_of = |at: usize| run.calls[at].check_kind();
     let Some(failed) = call_of(occurrence).filter(|&at| run.calls[at].has_failed()) else {
@@ -152,8 +156,8 @@ fn checks_passed_later(occurrence: &Occurrence, run: &PastRun) -> Vec<usize> {
         .collect()
 }
 
-/// Counts in how many conversations each command is among the calls that `pick` takes from an
-/// occurrence.
+/// Counts, for each command, the conversations in which it ran in one of the calls that `pick`
+/// selects for an occurrence of a topic.
 fn tally(
     topic: &Topic,
     history: &History,
@@ -172,8 +176,8 @@ fn tally(
     commonest(seen, MAX_TALLY)
 }
 
-/// Counts the addresses with which a command worked, if its topic is cured by another address. The
-/// cure names one of them, and a rule may need the others.
+/// Counts the URLs with which a command worked, if the fix for its failure topic is to use another
+/// URL. The fix names only one of them, and a rule may need the others.
 fn addresses_that_worked(topic: &Topic, history: &History) -> Vec<Counted> {
     let Some(Cure { fix: Fix::Observed(cure), .. }) = &topic.cure else { return Vec::new() };
     if !matches!(cure.changes[..], [Response::Reshape(..), ..]) {

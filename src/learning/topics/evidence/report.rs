@@ -55,7 +55,7 @@ fn summary(Evidence { topic, conversations, first_seen, .. }: &Evidence) -> Stri
     format!("{NOTICE}\n\nTopic {id}, {kind} | {title}\n{counts}.\n{cure}{said}")
 }
 
-/// Writes one occurrence, with what followed it.
+/// Formats one occurrence of a topic as text, with the calls and messages that followed it.
 pub fn scene(scene: &Scene) -> String {
     let heading = format!("Run {} of {}, {}", scene.run.short(), scene.agent, date(scene.started));
     section(&heading, scene.events.iter().map(event).collect())

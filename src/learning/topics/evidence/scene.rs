@@ -10,15 +10,18 @@ use crate::base::trace::{AgentId, RunId, salient};
 use crate::learning::topics::history::{Message, PastCall, PastRun, Status};
 use crate::learning::topics::{History, Moment, Occurrence};
 
-/// How many of the calls after an occurrence are shown, beside the one with which the work went on.
+/// How many of the calls after an occurrence of a topic are shown in its evidence, besides the call
+/// that got past the failure.
 const CALLS_SHOWN: usize = 3;
-/// How many calls after an occurrence still count as what was done next.
+/// How many calls after an occurrence of a topic are considered when its evidence shows what the
+/// agent did next.
 const CALLS_SEARCHED: usize = 12;
 /// The most bytes that are quoted of the output of the call in which the topic came up.
 const MAX_OUTPUT: usize = 360;
-/// The most characters that are quoted of the error of a later call.
+/// The most characters that a topic's evidence quotes of the error of a call that followed an
+/// occurrence of the topic.
 const MAX_LATER_ERROR: usize = 120;
-/// How many bytes of a person's message are quoted before the words that are the topic.
+/// How many bytes of a user's message are quoted as context before the words that a topic is about.
 const LEAD_IN: usize = 100;
 
 /// One occurrence of a topic, with what followed it.
@@ -27,28 +30,30 @@ pub struct Scene {
     pub run: RunId,
     pub agent: AgentId,
     pub started: Option<Timestamp>,
-    /// What happened, in order. The first event is the occurrence itself.
+    /// The calls and messages in one example of a topic, in order. The first is the occurrence of
+    /// the topic itself.
     pub events: Vec<Event>,
 }
 
-/// One thing that happened in a scene.
+/// One tool call or user message in an example that is shown as evidence for a topic.
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
     /// A person typed these words.
     Said { words: String },
-    /// The agent made a call. `output` has the telling lines of one that failed.
+    /// The agent made a tool call. If it failed, `output` has the most informative lines of its
+    /// output.
     Called { call: String, result: CallResult, output: Vec<String> },
     /// The agent made this many calls that are not shown.
     Skipped { calls: usize },
 }
 
-/// How a call in a scene ended.
+/// How a tool call ended, in an example that is shown as evidence for a topic.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CallResult {
     Worked,
-    /// The call worked, and with it the work that had failed went on.
+    /// The tool call worked, and got past the failure that the topic is about.
     WentOn,
     Failed,
     /// The call was refused or interrupted, or has no reply on record.
@@ -71,7 +76,8 @@ impl Scene {
     }
 }
 
-/// Lists the most telling calls from `next_call` on, and then what a person said about them.
+/// Lists the most informative calls that followed an occurrence of a topic, from `next_call` on,
+/// and then what the user said about them.
 fn what_followed(run: &PastRun, occurrence: &Occurrence, next_call: usize) -> Vec<Event> {
     let searched_to = run.calls.len().min(next_call + CALLS_SEARCHED);
     let resolved_by = occurrence.resolved_by.filter(|&at| at >= next_call);

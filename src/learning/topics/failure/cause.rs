@@ -13,31 +13,35 @@ use crate::base::trace::{salient, signature};
 use crate::hosts::{self, ToolError};
 use crate::learning::topics::history::PastCall;
 
-/// The fewest words with which an unknown error identifies itself, whichever program gave it.
+/// The fewest words that an unrecognised error needs to be grouped by its text alone. A shorter
+/// error is grouped together with the command that gave it.
 const TELLING_WORDS: usize = 4;
-/// The most characters of a host's message that are kept.
+/// The most characters that are kept of an error message from one of a host's own tools.
 const MAX_MESSAGE: usize = 200;
-/// The key of all edits that did not find the text to replace.
+/// The key under which all file edits that did not find the text to replace are grouped as one
+/// cause of failure.
 pub const TEXT_NOT_FOUND: &str = "text not found";
 
 /// One cause of one failed call.
 #[derive(Debug, Clone)]
 pub struct Cause {
     pub class: Class,
-    /// The text that all occurrences of the cause share.
+    /// The text by which failed calls with the same cause are grouped.
     pub key: String,
-    /// A name that sets the cause apart from others with its key, if enough conversations share it.
+    /// A name in the error, such as a missing module's, that gives this cause of failure a topic of
+    /// its own if enough conversations share the name.
     pub variant: String,
     /// The line of output that names the cause.
     pub line: String,
     /// The command or tool that failed.
     pub command: String,
     pub detail: Detail,
-    /// The cause in plain words, if the table of causes has those.
+    /// The cause of the failure in plain words, if `causes.txt` gives a title for it.
     pub title: Option<String>,
 }
 
-/// What else is known about some causes.
+/// Extra facts about the cause of a failed call, such as a linter's findings or the path that was
+/// missing.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Detail {
     None,
@@ -53,9 +57,9 @@ pub enum Detail {
     },
     /// The error stands in the output of a failing test.
     InTest,
-    /// The call only read or searched something.
+    /// The failed call only read or searched files, and changed nothing.
     InRead,
-    /// The line only names a test that failed.
+    /// The line of the failed call's output only names a test that failed, and gives no cause.
     FailedTest,
 }
 
@@ -89,7 +93,8 @@ impl Cause {
     }
 }
 
-/// Returns the cause behind an error of a host's own tool, unless that error is only protocol.
+/// Returns the cause behind an error of a host's own tool, unless the agent only broke the host's
+/// rules for using that tool.
 fn of_host(call: &PastCall, error: ToolError) -> Option<Cause> {
     let message = call.output.lines().find(|line| hosts::tool_error(line) == Some(error));
     let message = text::line(message.or(salient::headline(&call.output))?, MAX_MESSAGE);
@@ -244,8 +249,8 @@ fn server(call: &PastCall) -> Option<&str> {
     rest.split(['/', ':', '"', '\'', ' ', '?']).next()
 }
 
-/// Lists the names in an error line that its signature masks but that may be the cause: quoted
-/// words and identifiers, without paths, numbers and ids.
+/// Lists the names in an error line that may identify its cause, although they are masked when
+/// errors are grouped: quoted words and identifiers, but not paths, numbers or ids.
 fn names_in(line: &str) -> String {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(

@@ -8,40 +8,45 @@ use crate::base::trace::wrappers;
 use crate::hosts;
 use crate::learning::topics::history::{CALLS_AFTER_FAILURE, PastCall, Status};
 
-/// What followed one failure.
+/// What followed a failed tool call: which later call got past the failure, what had changed, and
+/// how many calls were lost.
 #[derive(Debug, Clone)]
 pub struct Sequel {
-    /// The position of the call with which the same work went on.
+    /// The position of the later tool call that got past the failure, if there is one.
     pub resolved_by: Option<usize>,
-    /// The calls from the failure until the work went on or failed again in the same way. If the
-    /// work never went on, only the failed call counts.
+    /// The number of tool calls from a failure until the agent got past it or met it again. If the
+    /// agent never got past it, only the failed call counts.
     pub wasted_calls: usize,
     pub change: Change,
 }
 
-/// What was different when the work went on.
+/// What the agent had changed between a failed call and the later call that got past the failure.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
-    /// The work never went on.
+    /// The agent never got past the failure.
     Unresolved,
-    /// The same call worked after nothing but reading and waiting.
+    /// The failed call worked when it was repeated, after nothing but reading and waiting.
     Nothing,
     EditedFiles,
     LeftSandbox,
-    /// The call set these environment variables.
+    /// The call that got past the failure set these environment variables, which the failed call
+    /// had not set.
     Variables(BTreeSet<String>),
-    /// The call was written differently, or another command ran first.
+    /// The agent got past the failure by writing the call differently, or by running another
+    /// command first.
     Commands,
 }
 
 impl Change {
-    /// Tells whether the change is one of the cures for what a sandbox refuses.
+    /// Tells whether what the agent changed after a failure can get past a sandbox's refusal:
+    /// leaving the sandbox, or setting environment variables.
     pub fn gets_round_sandbox(&self) -> bool {
         matches!(self, Self::LeftSandbox | Self::Variables(_))
     }
 }
 
-/// Works out what followed the failure of the call at `at`. `causes` has those of each call.
+/// Works out how the agent got past the failure of the call at `at`, and how many calls that took.
+/// `causes` lists the causes of failure of each call.
 pub fn sequel(calls: &[PastCall], causes: &[Vec<Cause>], at: usize, cause: &Cause) -> Sequel {
     let failed = &calls[at];
     let recurs = |later: usize| causes[later].iter().any(|it| it.key == cause.key);

@@ -13,20 +13,23 @@ use crate::base::trace::action::Effect;
 use crate::learning::topics::History;
 use crate::learning::topics::history::{PastCall, Status};
 
-/// The error has to hit at least one in this many conversations.
+/// Edits that fail to find the text to replace become a topic only if they occur in at least one in
+/// this many conversations.
 const ONE_IN: usize = 6;
-/// The reason has to show in at least one in this many of the conversations that were hit.
+/// An explanation for failed edits, such as CRLF line endings, must be seen in at least one in this
+/// many of the conversations that had such edits.
 const EXPLAINED_ONE_IN: usize = 3;
 /// How many calls after a failed edit are searched for the reason.
 const WINDOW: usize = 6;
-/// The fewest bytes with which a line of code is known again in another edit.
+/// The fewest bytes that a line of code needs to be matched between a failed edit and a later one,
+/// in order to compare its indentation.
 const TELLING_LINE: usize = 8;
 /// The commands with which an agent makes white space visible.
 const SHOWS_WHITE_SPACE: [&str; 8] =
     ["cat -A", "cat -e", "cat -t", "cat -v", "od -", "xxd", "hexdump", "repr("];
 
-/// Returns the reason for a group of failed edits as the end of a sentence, or `None` if they are
-/// too few or the history shows no reason.
+/// Returns why edits keep failing to find the text to replace, such as "the files are indented with
+/// tabs". Returns `None` if such failures are too few or past runs show no reason.
 pub fn reason(group: &Group, history: &History) -> Option<&'static str> {
     let reasons = group.cases.iter().filter_map(|case| Some((reason_of(case, history)?, case)));
     let &(reason, explained) = group::ranked(reasons).first()?;

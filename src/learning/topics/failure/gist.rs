@@ -7,15 +7,18 @@ use regex::Regex;
 use crate::base::text;
 use crate::base::trace::signature::MASK;
 
-/// The most characters that are kept of an error which has a shorter clause.
+/// The length in characters above which an error message is cut down to one of its clauses, if a
+/// suitable clause is that short.
 const MAX_GIST: usize = 80;
-/// The fewest words of a sentence or a clause that can stand for its error.
+/// The fewest words that a sentence or clause of an error message needs to be used as a summary of
+/// the error.
 const MIN_WORDS: usize = 3;
 /// The most characters of a description of a linter's finding.
 const MAX_FINDING: usize = 60;
 
-/// Returns the part of a masked error that names its cause: whole words with no mask, place or
-/// label. Returns the whole error if it has no such part.
+/// Returns the words of an error message that name its cause, without file positions, labels such
+/// as `error:`, or the placeholders for its variable parts. Returns the whole error if it has no
+/// such words.
 pub fn of(error: &str) -> &str {
     static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
@@ -59,13 +62,15 @@ pub fn of_finding(line: &str, rule: &str) -> Option<String> {
     (is_prose && words(&message) >= MIN_WORDS && message.len() <= MAX_FINDING).then_some(message)
 }
 
-/// Counts the words of a text. Two characters of an unspaced script count as one.
+/// Counts the words of a text. In a script without spaces, such as Chinese, two characters count as
+/// one word.
 fn words(text: &str) -> usize {
     let unspaced = text.chars().filter(|it| it.is_alphabetic() && !it.is_ascii()).count();
     text.split(' ').filter(|it| it.contains(char::is_alphabetic)).count() + unspaced / 2
 }
 
-/// Drops the labels and signs before a piece of an error, and the words that a mask left hanging.
+/// Trims a piece of an error message: labels such as `error:` and punctuation at its start, and
+/// dangling words such as "in" or "at" at its end.
 fn trimmed(piece: &str) -> &str {
     static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(

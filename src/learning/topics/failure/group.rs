@@ -10,10 +10,11 @@ use super::cost::{self, Change, Sequel};
 use crate::learning::topics::history::PastRun;
 use crate::learning::topics::{History, tally};
 
-/// How many conversations must share a name before it sets their failure apart from similar ones.
+/// How many conversations must share a name in an error, such as a missing module's, for that error
+/// to be grouped apart from similar ones.
 const OWN_TOPIC: usize = 3;
 
-/// One cause in one failed call.
+/// One occurrence of a cause of failure: the failed call, its cause, and what the agent did next.
 #[derive(Debug, Clone)]
 pub struct Case {
     pub run: usize,
@@ -23,16 +24,17 @@ pub struct Case {
     pub sequel: Sequel,
 }
 
-/// The cases of one cause, oldest first. There is at least one.
+/// The failed calls that have the same cause, oldest first. There is at least one.
 pub struct Group {
     pub key: String,
     pub class: Class,
     pub cases: Vec<Case>,
-    /// How many other things were missing in the same calls.
+    /// How many other missing things, such as modules, were merged into this group of failures
+    /// because the same calls reported them.
     pub companions: usize,
 }
 
-/// Lists the causes of a history's failed calls, each with its cases.
+/// Groups the failed calls of past runs by their cause.
 pub fn all(history: &History) -> Vec<Group> {
     let runs = history.runs.par_iter().enumerate();
     let cases: Vec<Case> = runs.flat_map_iter(|(at, run)| cases_of(at, run)).collect();
@@ -70,18 +72,19 @@ fn cases_of(position: usize, run: &PastRun) -> Vec<Case> {
 }
 
 impl Group {
-    /// Counts the conversations that show the cause.
+    /// Counts the conversations that have a failed call with this group's cause.
     pub fn conversations(&self) -> usize {
         self.conversations_with(|_| true)
     }
 
-    /// Counts the conversations that have a case of some sort.
+    /// Counts the conversations in which `is_wanted` accepts one of this group's failed calls.
     pub fn conversations_with(&self, is_wanted: impl Fn(&Case) -> bool) -> usize {
         let wanted = self.cases.iter().filter(|case| is_wanted(case));
         wanted.map(|case| case.conversation).collect::<BTreeSet<_>>().len()
     }
 
-    /// Returns what most often was different when the work went on.
+    /// Returns the kind of change, such as editing files, with which agents most often got past
+    /// this group's failure.
     pub fn usual_change(&self) -> Change {
         let resolved = self.cases.iter().filter(|it| it.sequel.resolved_by.is_some());
         let changes = ranked(resolved.map(|it| (&it.sequel.change, it)));
@@ -89,12 +92,14 @@ impl Group {
     }
 }
 
-/// Ranks values by the conversations of the cases that have them, the commonest first.
+/// Ranks values, each taken from a failed call, by the number of conversations that have them, the
+/// commonest first.
 pub fn ranked<'a, T: Ord>(values: impl Iterator<Item = (T, &'a Case)>) -> Vec<(T, usize)> {
     tally::by_conversation(values.map(|(value, case)| (case.conversation, value)))
 }
 
-/// Lists the rules that a group's linter reported, the commonest first, with their conversations.
+/// Lists the linter rules that a group of failed calls broke, each with its number of
+/// conversations, the commonest first.
 pub fn rules(group: &Group) -> Vec<(&str, usize)> {
     let each = group.cases.iter().flat_map(|case| {
         let findings = match &case.cause.detail {

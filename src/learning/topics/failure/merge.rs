@@ -7,15 +7,17 @@ use super::Class;
 use super::cost::Change;
 use super::group::{self, Case, Group};
 
-/// The key of all failures that went away outside the sandbox.
+/// The key under which all failures are grouped that went away when the call was run outside the
+/// sandbox.
 const NEEDS_TO_LEAVE: &str = "refused inside the sandbox";
-/// Two groups have one cause if they share a call in at least one in this many of the conversations
-/// of the smaller group.
+/// Two groups of failures about missing things are merged if the same call shows both in at least
+/// one in this many of the smaller group's conversations.
 const TOGETHER_ONE_IN: usize = 3;
-/// With this many other things missing beside it, no one name is the cause.
+/// If the calls that report a missing thing, such as a module, also report this many others, no
+/// single name is taken as the cause, and similar groups of failures are merged.
 const MANY: usize = 2;
 
-/// Merges the groups that have one cause or one cure.
+/// Merges the groups of failed calls that have the same underlying cause or the same fix.
 pub fn related(groups: Vec<Group>) -> Vec<Group> {
     let mut groups = by_cure(by_calls(groups));
     for group in &mut groups {
@@ -25,8 +27,9 @@ pub fn related(groups: Vec<Group>) -> Vec<Group> {
     groups
 }
 
-/// Merges things of one sort that are missing in the same calls, such as the many modules of a folder
-/// whose dependencies are not installed. The largest group keeps its key.
+/// Merges groups of failures about missing things of one sort that the same calls report, such as
+/// the many modules of a folder whose dependencies are not installed. The merged group has the key
+/// of the largest.
 fn by_calls(mut groups: Vec<Group>) -> Vec<Group> {
     groups.sort_by_cached_key(|group| Reverse(group.conversations()));
     let mut merged = Vec::<Group>::new();
@@ -63,7 +66,8 @@ fn by_calls(mut groups: Vec<Group>) -> Vec<Group> {
     merged
 }
 
-/// Returns the sort of thing that is missing in a group, which is the first word of its key.
+/// Returns the sort of thing that a group of failed calls reports as missing, which is the first
+/// word of the key that they are grouped by.
 fn sort_of(group: &Group) -> &str {
     group.key.split(' ').next().unwrap_or_default()
 }
@@ -73,8 +77,8 @@ fn absorb(group: &mut Group, other: Group) {
     group.cases.extend(other.cases);
 }
 
-/// Merges the refusals of a sandbox that have the same cure. The key is that of the cure or of the
-/// oldest case, so that the topic's id lasts.
+/// Merges the groups of calls that a sandbox refused and that have the same fix. The merged group's
+/// key comes from the fix or from the oldest failure, so that its topic's id stays stable.
 fn by_cure(mut groups: Vec<Group>) -> Vec<Group> {
     groups.sort_by_key(|group| (group.cases[0].run, group.cases[0].call));
     let mut merged = Vec::<Group>::new();

@@ -36,7 +36,8 @@ pub use subject::{Class, Failure};
 use worth::Worth;
 pub use worth::enough;
 
-/// The most topics that are listed although they are not strong.
+/// The most recurring failures that are listed as topics although their evidence is too weak to
+/// recommend a rule.
 const MAX_WEAK: usize = 12;
 
 /// Returns the line of a failed call's output that best names its cause, or `None` if the output
@@ -46,7 +47,7 @@ pub fn cause_line(output: &str) -> Option<String> {
     (!matches!(sign.meaning, output::Meaning::FailedTest)).then_some(sign.line)
 }
 
-/// Finds the failure topics of a history.
+/// Finds the causes of failed calls that recur in past runs, and makes a topic of each.
 pub fn find(history: &History) -> Vec<Topic> {
     let groups = merge::related(group::all(history));
     let weighed = groups.iter().filter_map(|group| Some((group, worth::of(group, history)?)));
@@ -67,7 +68,8 @@ pub fn find(history: &History) -> Vec<Topic> {
     topics
 }
 
-/// Makes a topic of a group of failures, unless its wording shows that it is not worth listing.
+/// Makes a topic from a group of failed calls with one cause. Returns `None` for a compile error
+/// with no constant message, and for failed edits whose reason is unknown.
 fn topic(group: &Group, worth: &Worth, history: &History) -> Option<Topic> {
     let cases = wording::typical_first(group);
     let mut failure = wording::shared(group, &cases);

@@ -9,19 +9,22 @@ use crate::base::text;
 use crate::base::trace::failure::line::{self, LineKind};
 use crate::base::trace::salient::{self, Line, Rank};
 
-/// The most causes that are taken from one output. Further ones mostly follow from the first.
+/// The most causes of failure that are taken from one call's output. Further ones mostly follow
+/// from the first.
 const MAX_CAUSES: usize = 8;
 /// The most characters that are kept of an error line.
 const MAX_LINE: usize = 400;
-/// The most lines of an output in which a line without any word of complaint can be the error.
+/// The most lines that a failed call's output may have for a line without a word such as "error" to
+/// be taken as its error message.
 const SHORT_OUTPUT: usize = 4;
-/// How far below a line that announces an error the error can stand.
+/// How many lines below an introduction that ends in a colon, such as "panicked at FILE:", are
+/// searched for the error message itself.
 const ANNOUNCED_WITHIN: usize = 3;
 
 static CAUSES: LazyLock<Table> = LazyLock::new(|| Table::read(include_str!("causes.txt")));
 static LINTERS: LazyLock<Table> = LazyLock::new(|| Table::read(include_str!("linters.txt")));
 
-/// A line of output that names a cause.
+/// A line of a failed call's output that names a cause of the failure.
 pub struct Sign {
     pub line: String,
     pub meaning: Meaning,
@@ -29,7 +32,8 @@ pub struct Sign {
 
 /// What a line of output says about the cause of a failure.
 pub enum Meaning {
-    /// The table of causes has the line. `key` still has its placeholders.
+    /// The line of output matches a known cause of failure in `causes.txt`. The placeholders in
+    /// `key`, such as `{name}`, are not yet filled in.
     Known { class: Class, key: &'static str, name: String },
     /// A linter reports findings, each of which is a rule's name with its line.
     Lint { linter: &'static str, findings: Vec<(String, String)> },
@@ -37,11 +41,13 @@ pub enum Meaning {
     MissingPath(String),
     /// The line names the first test that failed, and nothing shows a cause outside the code.
     FailedTest,
-    /// The line is the output's most telling one, but no table has it.
+    /// The line looks most like an error among the failed call's output, but matches no known cause
+    /// of failure or linter.
     Unknown { in_test: bool },
 }
 
-/// Lists the signs of the distinct causes in an output. `is_lint` says that a lint command ran.
+/// Finds one line for each distinct cause of failure in a call's output. `is_lint` says that the
+/// call ran a linter.
 pub fn signs(output: &str, is_lint: bool) -> Vec<Sign> {
     let mut output = text::visible(output).to_string();
     // Some tools draw a box round an error, whose margin would pass for that of quoted source code.
@@ -97,7 +103,8 @@ pub fn signs(output: &str, is_lint: bool) -> Vec<Sign> {
     sign.into_iter().chain(failed_test).collect()
 }
 
-/// Makes a sign of the first complaint in a failing test's output that is not about its assertions.
+/// Finds the first error line in a failing test's output that is not about an assertion, as a
+/// possible cause of the failure.
 fn beside_failed_test(lines: &[Line<'_>], trusts_logs: bool) -> Option<Sign> {
     let complains = |line: &&Line<'_>| match line.rank {
         Rank::Exception | Rank::Error | Rank::Complaint => true,
@@ -117,7 +124,8 @@ fn is_ordinary(line: &Line<'_>) -> bool {
             .is_some_and(|it| matches!(it.label, "quoted" | "work" | "code"))
 }
 
-/// Makes a sign of the first line of each distinct cause.
+/// Keeps the first line for each distinct cause of failure, among the lines of output that match
+/// `causes.txt`.
 fn distinct(matched: &[(&Line<'_>, Match)]) -> Vec<Sign> {
     // What a sandbox refuses makes later steps fail in their own ways.
     let has_sandbox = matched.iter().any(|(_, it)| it.label == "sandbox");
@@ -132,7 +140,8 @@ fn distinct(matched: &[(&Line<'_>, Match)]) -> Vec<Sign> {
     signs
 }
 
-/// Makes a sign of a line that the table of causes has, unless the line is part of ordinary work.
+/// Turns a line of output that matches `causes.txt` into a cause of failure, unless the table marks
+/// it as part of ordinary work.
 fn known(line: &Line<'_>, found: &Match) -> Option<Sign> {
     let name = found.name.clone();
     let meaning = match found.label {
@@ -142,7 +151,7 @@ fn known(line: &Line<'_>, found: &Match) -> Option<Sign> {
     Some(Sign { line: shown(line), meaning })
 }
 
-/// Makes one sign for each linter that reports findings.
+/// Collects the linter findings in a call's output, as one cause of failure for each linter.
 fn lint(lines: &[Line<'_>], is_lint: bool, counts_warnings: bool) -> Vec<Sign> {
     let mut linters = Vec::<(&'static str, Vec<(String, String)>)>::new();
     // Each finding has a place, a rule's number, or a mark before its rule.
@@ -181,7 +190,8 @@ fn lint(lines: &[Line<'_>], is_lint: bool, counts_warnings: bool) -> Vec<Sign> {
     linters.into_iter().map(sign).collect()
 }
 
-/// Makes a sign of an output's most telling line, if that line names an error at all.
+/// Takes the line at `at` as an unrecognised cause of a call's failure, if that line reports an
+/// error at all.
 fn unknown(lines: &[Line<'_>], at: usize, in_test: bool) -> Option<Sign> {
     let headline = &lines[at];
     let has_closing = lines.iter().any(|line| line.rank == Rank::Closing);
@@ -209,8 +219,8 @@ fn unknown(lines: &[Line<'_>], at: usize, in_test: bool) -> Option<Sign> {
     Some(Sign { line, meaning: Meaning::Unknown { in_test } })
 }
 
-/// Returns a line as it is quoted: on its own, without a task runner's label or a test runner's
-/// margin.
+/// Returns an error line in the form in which it is quoted, without the prefix that a task runner
+/// or a test runner put before it.
 fn shown(line: &Line<'_>) -> String {
     let is_labelled = line.kind == LineKind::Other;
     let message = if is_labelled { line::without_label(line.message) } else { line.message };

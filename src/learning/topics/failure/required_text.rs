@@ -10,12 +10,14 @@ use std::str::Chars;
 
 type Pattern<'a> = Peekable<Chars<'a>>;
 
-/// One part of a pattern, without its repetition.
+/// One element of a regular expression, without its quantifier.
 enum Part {
     Character(char),
-    /// A group, with the texts that it requires.
+    /// A parenthesized group of a regular expression, with literals of which every match of the
+    /// group contains at least one.
     Group(Vec<String>),
-    /// A class or an anchor, which requires no particular text.
+    /// A character class or an anchor in a regular expression, which requires no particular
+    /// literal.
     Other,
 }
 
@@ -25,7 +27,8 @@ pub fn of(pattern: &str) -> Vec<String> {
     of_alternatives(&mut pattern.chars().peekable())
 }
 
-/// Reads alternatives up to the end of their group, and takes its closing bracket.
+/// Parses the alternatives of a regular expression up to and including the closing bracket of their
+/// group, and returns literals of which every match contains one.
 fn of_alternatives(pattern: &mut Pattern<'_>) -> Vec<String> {
     let mut texts = of_sequence(pattern);
     while pattern.next() == Some('|') {
@@ -34,8 +37,9 @@ fn of_alternatives(pattern: &mut Pattern<'_>) -> Vec<String> {
     texts
 }
 
-/// Reads one alternative. Of its groups and its runs of characters, the one with the longest texts
-/// counts, since those are rarest.
+/// Parses one alternative of a regular expression, and returns literals of which every match
+/// contains one. It takes them from the group or run of characters with the longest literals, since
+/// those match least often.
 fn of_sequence(pattern: &mut Pattern<'_>) -> Vec<String> {
     let (mut choices, mut run) = (Vec::new(), String::new());
     while let Some(part) = next_part(pattern) {
@@ -61,7 +65,8 @@ fn of_sequence(pattern: &mut Pattern<'_>) -> Vec<String> {
     choices.into_iter().max_by_key(shortest).unwrap_or_default()
 }
 
-/// Takes the next part of an alternative, or returns `None` at its end.
+/// Parses the next element of one alternative of a regular expression, or returns `None` at the end
+/// of the alternative.
 fn next_part(pattern: &mut Pattern<'_>) -> Option<Part> {
     Some(match pattern.next_if(|it| !"|)".contains(*it))? {
         '(' => {

@@ -15,9 +15,9 @@ pub struct Failure {
     pub class: Class,
     /// The name of the linter, if the failures are a linter's findings.
     pub linter: Option<String>,
-    /// The linter's commonest rules, the commonest first.
+    /// The linter rules that the failed calls broke most often, the commonest first.
     pub rules: Vec<String>,
-    /// What the findings of some of those rules say, by the rule's name.
+    /// The typical message of each of the most often broken linter rules, by the rule's name.
     pub messages: BTreeMap<String, String>,
 }
 

@@ -12,21 +12,26 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::required_text;
 use crate::base::text;
 
-/// How many bytes of a line are matched.
+/// How many bytes of a line of output are matched against the tables of known errors and linters.
 const MAX_LINE: usize = 500;
-/// The pattern for which `NAME` stands.
+/// The regular expression that replaces `NAME` in the tables of known errors and linters. It
+/// captures a word that may be in quotes.
 const NAME: &str = r#"(?:['"`]|‘|“)?([\w@./\\:+~$-]+)(?:['"`]|’|”)?"#;
 const COMPILES: &str = "built-in patterns are compiled by the tests";
 
-/// A list of headings, each with its patterns.
+/// A table of regular expressions that recognise lines of output, read from `causes.txt` or
+/// `linters.txt`. Each entry is a heading with its patterns.
 pub struct Table {
     entries: Vec<Entry>,
-    /// The searcher for the texts that the entries require. One automaton for all their patterns
-    /// would have so many states that building it took longer than all else in finding topics.
+    /// A prefilter that searches a line for the literals which the table's regular expressions
+    /// require. Compiling all those expressions into one automaton took longer than all the rest of
+    /// finding topics.
     required: AhoCorasick,
-    /// The position of the entry that requires each of those texts.
+    /// For each literal in the prefilter, the position of the table entry whose regular expression
+    /// requires it.
     owners: Vec<usize>,
-    /// The positions of the entries that require no text.
+    /// The positions of the table entries whose regular expressions require no literal, and so are
+    /// tried on every line.
     always_tried: Vec<usize>,
 }
 
@@ -34,19 +39,23 @@ struct Entry {
     label: &'static str,
     rest: &'static str,
     source: String,
-    /// The entry's own pattern, which is compiled when a line is first tried with it.
+    /// The table entry's regular expression, which is compiled when it is first used.
     pattern: OnceLock<Regex>,
 }
 
-/// The entry of a table that a line matches.
+/// The entry of `causes.txt` or `linters.txt` that a line of output matches.
 pub struct Match {
-    /// The text between the heading's brackets, without a question mark at its end.
+    /// The class of failure or the linter's name, which stands in brackets in the heading of the
+    /// matched table entry. A question mark at its end is removed.
     pub label: &'static str,
-    /// Whether the label ends in a question mark.
+    /// Whether the matched table entry is marked with a question mark, which means that a match is
+    /// only weak evidence of the failure's cause.
     pub is_vague: bool,
-    /// The text after the heading's brackets.
+    /// The text after the brackets in the heading of the matched table entry. In `causes.txt` it is
+    /// the key by which failures are grouped.
     pub rest: &'static str,
-    /// The first text that the pattern captured, which may be empty.
+    /// The first text that the table entry's regular expression captured, such as a missing
+    /// module's name. It may be empty.
     pub name: String,
 }
 
@@ -81,7 +90,7 @@ impl Table {
         Self { entries, required: builder.build(texts).expect(COMPILES), owners, always_tried }
     }
 
-    /// Finds the first entry that a line matches.
+    /// Finds the first entry in a table of known errors or linters that a line of output matches.
     pub fn find(&self, line: &str) -> Option<Match> {
         let line = text::head(line, MAX_LINE).as_bytes();
         let found = self.required.find_overlapping_iter(line).map(|it| self.owners[it.pattern()]);
@@ -108,8 +117,9 @@ impl Entry {
     }
 }
 
-/// Splits a heading into its label and the rest. A pattern can open with a bracket too, as in
-/// `[Ee]rror`, but no space follows that bracket.
+/// Splits a heading of `causes.txt` or `linters.txt`, of the form `[label] rest`, into those two
+/// parts. A regular expression can open with a bracket too, as in `[Ee]rror`, but no space follows
+/// that bracket.
 fn heading(line: &str) -> Option<(&str, &str)> {
     let (label, rest) = line.strip_prefix('[')?.split_once(']')?;
     (rest.is_empty() || rest.starts_with(' ')).then(|| (label, rest.trim()))

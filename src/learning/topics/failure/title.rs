@@ -5,18 +5,20 @@ use super::group::{self, Case, Group};
 use super::{Class, Failure, gist, wording};
 use crate::base::text;
 
-/// The most characters of the error in a title, which leaves room for the cure.
+/// The most characters of the error message in a failure topic's title, which leaves room for the
+/// fix.
 const MAX_ERROR: usize = 120;
-/// The most characters of a command's name in a title.
+/// The most characters of a command's name in a failure topic's title.
 const MAX_NAME: usize = 60;
-/// How many of a group's different errors a title names.
+/// How many different errors the title of one failure topic names.
 const NAMED: usize = 3;
-/// The most parts of a path that a title shows.
+/// The most segments of a missing file's path that a failure topic's title shows.
 const PATH_PARTS: usize = 5;
 /// How many parts the path of a checkout usually has at most, as in `/home/ann/code/shop`.
 const CHECKOUT_PARTS: usize = 4;
 
-/// Returns the title of a group: its cause in plain words, or else what fails with which error.
+/// Writes the title of a topic about a recurring failure: its cause in plain words, or else which
+/// command fails with which error.
 pub fn of(group: &Group, cases: &[&Case], failure: &Failure) -> String {
     // The title already names the program with which the error opens.
     let speaker = failure.command.as_deref().map(|it| format!("{}: ", cause::program(it)));
@@ -85,7 +87,8 @@ fn shared_folder(cases: &[&Case]) -> Option<String> {
     (2 * count > all).then(|| text::code(&folder, MAX_NAME))
 }
 
-/// Returns the end of a path that all of a group's missing paths share, without a checkout's folder.
+/// Returns the last segments of a missing file's path that all the failed calls in a group share,
+/// which leaves out the folders that differ between checkouts.
 fn shared_end(path: &str, group: &Group) -> String {
     let parts: Vec<_> = path.split('/').collect();
     let is_shared = |end: &String| {

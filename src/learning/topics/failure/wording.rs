@@ -12,19 +12,23 @@ use crate::base::text;
 use crate::base::trace::signature::{self, MASK};
 use crate::learning::topics::{History, Occurrence};
 
-/// How many conversations' lines are compared to see what varies.
+/// From how many conversations the error lines of a recurring failure are compared, to see which of
+/// their words vary.
 const SAMPLE: usize = 40;
-/// How many of a linter's rules are named.
+/// How many of the most often broken linter rules a failure topic names.
 const NAMED: usize = 5;
-/// How many of a linter's rules are described by their message.
+/// For how many of the most often broken linter rules a failure topic also gives the message.
 const DESCRIBED: usize = 3;
-/// The most characters of the error in a quotation, which leaves room for the command.
+/// The most characters of an error that are quoted for one occurrence of a failure, which leaves
+/// room for the command.
 const QUOTED_ERROR: usize = 220;
-/// The fewest bytes of a literal that can tell one error from others.
+/// The fewest bytes that a piece of an error message needs to tell that error from others, and so
+/// to serve as a rule's trigger.
 const SHORTEST_LITERAL: usize = 10;
 
-/// Orders a group's cases with the most typical first: those with the commonest form of the error,
-/// and among them the newest. The first case of each other common form comes right after the first.
+/// Orders the failed calls of one cause with the most typical first: those with the commonest form
+/// of the error, and among them the newest. One call with each other common form comes right after
+/// the first.
 pub fn typical_first(group: &Group) -> Vec<&Case> {
     let rules = group::rules(group);
     let form = |case: &Case| match finding(case, &rules) {
@@ -50,7 +54,7 @@ fn finding<'a>(case: &'a Case, rules: &[(&str, usize)]) -> Option<(&'a str, &'a 
     found.map(|(rule, line)| (rule.as_str(), line.as_str()))
 }
 
-/// Makes the occurrence of a case, which quotes the error and the call that met it.
+/// Records a failed call as one occurrence of a topic, quoting its error and its command.
 pub fn occurrence(case: &Case, rules: &[(&str, usize)], history: &History) -> Occurrence {
     let call = &history.runs[case.run].calls[case.call];
     let line = finding(case, rules).map_or(case.cause.line.as_str(), |(_, line)| line);
@@ -75,7 +79,8 @@ pub fn fitted(line: &str, max: usize) -> String {
     format!("{head} {MASK} {tail}")
 }
 
-/// Works out what the cases of a group share. `cases` has the most typical first.
+/// Works out what the failed calls of one cause have in common, such as their error and their
+/// command. `cases` has the most typical call first.
 pub fn shared(group: &Group, cases: &[&Case]) -> Failure {
     let commands = group::ranked(group.cases.iter().map(|it| (&it.cause.command, it)));
     let command = commands.first().filter(|(_, count)| 2 * count > group.conversations());
@@ -107,7 +112,8 @@ pub fn shared(group: &Group, cases: &[&Case]) -> Failure {
     }
 }
 
-/// Returns what the findings of one of a linter's rules say, if half of their conversations agree.
+/// Returns the message that a linter prints for one of its rules, if at least half of the
+/// conversations that broke the rule show the same message.
 fn message(rule: &str, group: &Group) -> Option<String> {
     let found = || group.cases.iter().filter_map(|it| Some((finding(it, &[(rule, 0)])?.1, it)));
     let messages = found().filter_map(|(line, case)| Some((gist::of_finding(line, rule)?, case)));
@@ -116,15 +122,16 @@ fn message(rule: &str, group: &Group) -> Option<String> {
     (count > 1 && 2 * count >= all).then_some(message)
 }
 
-/// Takes one error line from each of the first conversations.
+/// Samples the error lines of a recurring failure, taking one from each conversation, up to
+/// [`SAMPLE`].
 fn sample<'a>(cases: impl Iterator<Item = &'a Case>) -> Vec<&'a str> {
     let mut conversations = BTreeSet::new();
     let firsts = cases.filter(|case| conversations.insert(case.conversation));
     firsts.take(SAMPLE).map(|case| case.cause.line.as_str()).collect()
 }
 
-/// Returns a case's error line, in which absolute paths and the words that most other cases lack are
-/// masked, and from which a shell's own name or the word "error" is dropped.
+/// Returns a failed call's error line with placeholders for absolute paths and for the words that
+/// most similar errors lack. A leading shell name or "error:" is dropped.
 fn masked(case: &Case, cases: &[&Case]) -> String {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
@@ -164,7 +171,8 @@ fn masked(case: &Case, cases: &[&Case]) -> String {
     MASKS.replace_all(&line, MASK).trim_start_matches("…: ").replace("cd:1:", "cd:")
 }
 
-/// Returns the longest run of words in a masked error that the most lines share.
+/// Returns the longest sequence of words from `error` that most of the error messages in `lines`
+/// contain. It never spans a placeholder for a variable part.
 fn literal(error: &str, lines: &[&str]) -> Option<String> {
     let mut candidates = Vec::new();
     for piece in error.split(MASK) {

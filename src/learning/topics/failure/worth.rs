@@ -12,16 +12,19 @@ use crate::learning::topics::History;
 const FEWEST_STRONG: usize = 3;
 /// Failures that all fall within this time may come from one piece of work, or from one outage.
 const BURST: SignedDuration = SignedDuration::from_hours(24);
-/// How many times as long as a burst the history must be for the burst to stand out.
+/// A failure that occurred only within one day counts as a passing incident if all past runs span
+/// more than this many days.
 const LONGER_HISTORY: i32 = 5;
 
-/// The weight of a mistake that one sentence would prevent.
+/// The ranking weight of a failure that a rule of one sentence would prevent.
 const PREVENTABLE: f64 = 1.0;
-/// The weight of an unknown error that another way of calling cured.
+/// The ranking weight of a failure that a rule would probably prevent, such as an unrecognised
+/// error that went away when the command was changed.
 const LIKELY_PREVENTABLE: f64 = 0.75;
-/// The weight of an error that the history does not show to be preventable.
+/// The ranking weight of a failure that past runs do not show to be preventable.
 const DOUBTFUL: f64 = 0.4;
-/// The weight of a failure that is part of writing code.
+/// The ranking weight of a failure that no rule would prevent, such as a compile error during
+/// ordinary coding, or an outage.
 const ORDINARY: f64 = 0.04;
 
 /// How much a rule about a failure could save.
@@ -30,13 +33,15 @@ pub struct Worth {
     pub is_strong: bool,
 }
 
-/// Returns how many conversations make a failure strong. Chance repeats more in a long history, so
-/// the number grows with it: 3 of 100, 4 of 250, and 8 of 1,000.
+/// Returns in how many conversations a failure must occur for a rule to be recommended. Chance
+/// repeats are likelier in a long history, so the number grows with it: 3 of 100, 4 of 250, and 8
+/// of 1,000.
 pub fn enough(history: &History) -> usize {
     FEWEST_STRONG.max(((history.conversations as f64).sqrt() / 4.0).round() as usize)
 }
 
-/// Weighs a group of failures. Returns `None` if the group is no topic.
+/// Estimates how much a rule could save for a group of failed calls with one cause. Returns `None`
+/// if the failure should not be listed as a topic.
 pub fn of(group: &Group, history: &History) -> Option<Worth> {
     let (seen, enough) = (group.conversations(), enough(history));
     if seen < 2 {
@@ -85,8 +90,9 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
     Some(Worth { weight: if is_burst { weight / 2.0 } else { weight }, is_strong })
 }
 
-/// Weighs an error that no table knows by what followed it, and tells whether that is convincing.
-/// An error that went away with no edit came from how the work was done, and not from the code.
+/// Returns the ranking weight of an unrecognised error, judged by how agents got past it, and
+/// whether the evidence is enough for a rule. An error that went away with no edit came from how
+/// the work was done, and not from the code.
 fn unknown(group: &Group, change: &Change, enough: usize) -> Option<(f64, bool)> {
     let seen = group.conversations();
     let in_test = 2 * group.conversations_with(|it| it.cause.detail == Detail::InTest) > seen;
@@ -105,7 +111,8 @@ fn unknown(group: &Group, change: &Change, enough: usize) -> Option<(f64, bool)>
     }
 }
 
-/// Counts the conversations in which another way of calling, and no edit, got past a failure.
+/// Counts the conversations in which an agent got past a failure by changing its commands or
+/// environment variables, without editing a file.
 fn cured_by_calling(group: &Group) -> usize {
     group.conversations_with(|it| {
         matches!(it.sequel.change, Change::Commands | Change::Variables(_))

@@ -10,10 +10,11 @@ use super::usage::{self, Usage};
 use crate::learning::topics::history::{PastCall, Status};
 use crate::learning::topics::{History, Moment, Topic};
 
-/// A failure says something about a line only if it came up in this many conversations.
+/// The fewest conversations in which calls must have failed while following a line of an
+/// instruction file, for that line to be suspected of being wrong.
 pub const MIN_CONVERSATIONS: usize = 2;
 
-/// The position of a call in a history. Positions are ordered by time.
+/// The position of a tool call among all past runs. Positions are ordered by time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub run: usize,
@@ -26,14 +27,16 @@ impl Position {
     }
 }
 
-/// A directive, with the calls that followed it and failed, the oldest first.
+/// A command, path or name that an instruction file tells agents to use, with the calls that used
+/// it and failed, oldest first.
 pub struct Suspect<'g> {
     pub directive: Directive<'g>,
     pub failures: Vec<Position>,
 }
 
-/// Lists the directives that failed calls followed in several conversations. Of the lines that give
-/// the same directive, the first one counts.
+/// Lists the commands, paths and names that instruction files tell agents to use, and with which
+/// calls failed in several conversations. If several lines give the same one, the first line
+/// counts.
 pub fn suspects<'g>(lines: &'g [Line], history: &History) -> Vec<Suspect<'g>> {
     let mut directives: Vec<_> = lines.par_iter().flat_map_iter(directive::in_line).collect();
     let mut seen = BTreeSet::new();
@@ -60,7 +63,8 @@ pub fn suspects<'g>(lines: &'g [Line], history: &History) -> Vec<Suspect<'g>> {
     suspects.filter(|it| conversations(&it.failures, history) >= MIN_CONVERSATIONS).collect()
 }
 
-/// Lists every call that used a target and has a result, the oldest first.
+/// Lists every tool call that has a result and used `target`, which is a command, path or name from
+/// an instruction file. The oldest call comes first.
 pub fn at(target: &Target, history: &History) -> Vec<Position> {
     let key = key(target);
     let found = search(history, |call| {
@@ -84,8 +88,8 @@ pub fn conversations(calls: &[Position], history: &History) -> usize {
     calls.iter().map(|it| history.runs[it.run].conversation).collect::<BTreeSet<_>>().len()
 }
 
-/// Returns the text by which the calls that may use a target are found. A target's last word is its
-/// most specific one.
+/// Returns the text by which to search for calls that may use a command, path or name from an
+/// instruction file. It comes from the last word, which is the most specific.
 fn key(target: &Target) -> &str {
     usage::key(target.words().last().copied().unwrap_or_default())
 }

@@ -12,18 +12,20 @@ use crate::learning::topics::cure::{Absent, Cure, Fix, Sort};
 use crate::learning::topics::failure::{Class, Failure};
 use crate::learning::topics::{Contradicted, History, Kind, Occurrence, Subject, Topic, TopicId};
 
-/// How many times a conflict's score is that of an equal failure. A wrong line sends every agent
-/// into the failure, and it takes one edit to correct.
+/// The factor that raises a topic's score if it shows a line of an instruction file to be wrong. A
+/// wrong line sends every agent into the failure, and takes only one edit to correct.
 const WEIGHT: f64 = 1.5;
-/// A missing file makes a strong conflict only in this many conversations, since agents also guess
-/// at paths.
+/// The fewest conversations in which a file that the instructions name must be reported missing for
+/// a correction to be recommended, since agents also guess at paths.
 const STRONG_FOR_A_FILE: usize = 3;
-/// The most characters of a command in a title.
+/// The most characters of a command that are quoted in the title of a topic about a wrong line of
+/// an instruction file.
 const MAX_COMMAND: usize = 60;
-/// The most characters of a title.
+/// The most characters in the title of a topic about a wrong line of an instruction file.
 const MAX_TITLE: usize = 300;
 
-/// Finds the lines that the history contradicts, and makes a conflict of the topic that shows it.
+/// Finds the lines of instruction files that past runs contradict, and marks the topic that shows
+/// each contradiction as a conflict.
 pub fn mark(guidance: &Guidance, topics: &mut Vec<Topic>, history: &History) {
     let mut suspects = attempts::suspects(&guidance.lines, history);
     // Of two directives that explain the same calls, the more exact one is the line to change.
@@ -51,14 +53,15 @@ pub fn mark(guidance: &Guidance, topics: &mut Vec<Topic>, history: &History) {
     }
 }
 
-/// Tells whether a line can be the cause of a class of failure. A check that finds fault with the
-/// code works as its line says.
+/// Tells whether a wrong line in an instruction file can cause this class of failure. It cannot
+/// cause an outage, or the faults that a compiler or linter finds in the code.
 fn may_be_due_to_a_line(class: Class) -> bool {
     !matches!(class, Class::Lint | Class::Format | Class::Code | Class::Outage)
 }
 
-/// Makes a conflict of the calls that reported something as missing. They get a topic of their own
-/// unless they make up most of a failure topic.
+/// Records a conflict for a line of an instruction file that names something which calls reported
+/// as missing. Those calls get a topic of their own, unless they make up most of an existing
+/// failure topic.
 fn mark_gone(
     suspect: &Suspect<'_>,
     suspects: &[Suspect<'_>],
@@ -118,7 +121,8 @@ fn topic_of_reports(name: &str, reports: &[(Position, String)], history: &Histor
     Topic::new(id, &error, Subject::Failure(failure), occurrences, 1.0, history)
 }
 
-/// Makes a conflict of a topic about a file that has another name than a line gives it.
+/// Marks a topic as a conflict with an instruction file if it is about a file that the instructions
+/// name by a wrong path.
 fn mark_moved(suspects: &[Suspect<'_>], topic: &mut Topic) {
     let Some(cure) = &topic.cure else { return };
     let Fix::Absent(Absent { sort: Sort::File, name, .. }) = &cure.fix else { return };
@@ -130,7 +134,8 @@ fn mark_moved(suspects: &[Suspect<'_>], topic: &mut Topic) {
     }
 }
 
-/// Makes a conflict of a failure topic whose calls fail because they follow a line.
+/// Marks a failure topic as a conflict with an instruction file if its calls fail because they
+/// follow a line of that file.
 fn mark_failing(suspects: &[Suspect<'_>], topic: &mut Topic, history: &History) {
     let calls = attempts::of_topic(topic);
     let found = suspects.iter().filter_map(|it| Some((it, departure::of(it, &calls, history)?)));
@@ -150,8 +155,8 @@ fn mark_failing(suspects: &[Suspect<'_>], topic: &mut Topic, history: &History) 
     topic.strong = true;
 }
 
-/// Makes a conflict of an instruction topic in which people mostly forbid a command that a line
-/// asks for.
+/// Marks a topic as a conflict with an instruction file if users mostly forbid, in that topic, a
+/// command that the file asks for.
 fn mark_overruled(guidance: &Guidance, topic: &mut Topic) {
     if !topic.occurrences.iter().any(|it| tone::has_negation(&it.quote)) {
         return;
@@ -179,12 +184,14 @@ fn forbids(words: &str, command: &str) -> bool {
     })
 }
 
-/// Words what a directive says and what speaks against it.
+/// Writes "says to use COMMAND, but OBJECTION", for the title of a topic about a wrong line of an
+/// instruction file.
 fn says_but(directive: &Directive<'_>, objection: &str) -> String {
     format!("says to use {}, but {objection}", text::code(directive.text, MAX_COMMAND))
 }
 
-/// Turns a topic into a conflict with a directive. Its title is the line's place and the `finding`.
+/// Marks a topic as contradicting a line of an instruction file. Its title becomes that line's
+/// `path:line`, followed by `finding`.
 fn contradict(topic: &mut Topic, directive: &Directive<'_>, finding: &str) {
     let line = directive.line.at(directive.offset());
     let place = line.place();
@@ -196,7 +203,8 @@ fn contradict(topic: &mut Topic, directive: &Directive<'_>, finding: &str) {
 }
 
 impl Guidance {
-    /// Tells whether a target is a file or a folder that the project has, whatever calls reported.
+    /// Tells whether a path or script that an instruction file names exists among the project's
+    /// files, even if calls reported it as missing.
     fn has_file(&self, target: &Target) -> bool {
         let (Target::Path(path) | Target::Program(path)) = target else { return false };
         let path = path.trim_start_matches("./");

@@ -10,28 +10,31 @@ use crate::base::trace::action::Effect;
 use crate::learning::topics::History;
 use crate::learning::topics::history::{PastCall, Status};
 
-/// How many calls after a failure may hold the agent's answer to it.
+/// How many calls after a failure are searched for the call with which the agent worked around it.
 const NEXT_CALLS: usize = 6;
 
-/// The evidence that following a directive fails.
+/// The evidence that a command from an instruction file fails, and that agents succeed by doing
+/// something else.
 pub struct Departure {
-    /// How many calls followed the directive and failed.
+    /// How many calls did what the line of the instruction file says, and failed.
     pub failed: usize,
-    /// How many calls have followed the directive since it first failed.
+    /// How many calls have done what the line of the instruction file says, since doing so first
+    /// failed.
     pub attempts: usize,
-    /// The program that the directive was put before, if it is a prefix that fails with that one.
+    /// If the instruction file tells agents to put a prefix before their commands, and that fails
+    /// with one program, this is that program.
     pub prefixed: Option<String>,
-    /// The command with which agents most often went on.
+    /// The command that most often worked in place of the one from the instruction file.
     pub instead: String,
 }
 
-/// The last turn in which a target worked, by the run, the command and the options that it may have.
-/// Keeping it saves searching a long run again for each of its failures.
+/// A cache of the last turn in which a command from an instruction file worked, by run, command and
+/// options. It saves searching a long run again for each of its failures.
 type LastUses<'h> = BTreeMap<(usize, &'h str, BTreeSet<String>), Option<usize>>;
 
-/// Checks whether a directive is the cause of one failure topic, which has the given calls. Most of
-/// those calls have to follow the directive, most attempts at it have to fail in that way, and the
-/// work has to go on without it.
+/// Checks whether a line of an instruction file causes the failures in `topic_calls`. Most of those
+/// calls must follow the line, most calls that follow the line must fail in that way, and agents
+/// must succeed by departing from it.
 pub fn of(
     suspect: &Suspect<'_>,
     topic_calls: &BTreeSet<Position>,
@@ -90,8 +93,8 @@ pub fn of(
     })
 }
 
-/// Tells whether a call's failure can be due to a target: the target is the call's main command or
-/// its only one, or else the output names it.
+/// Tells whether a call's failure can be due to `target`, a command or name from an instruction
+/// file: it is the call's first or only command, or the output names it.
 fn may_be_at_fault(target: &Target, call: &PastCall) -> bool {
     let is_named = |word: &&str| line::find_name(&call.output, word).is_some();
     match target {
@@ -107,9 +110,9 @@ fn may_be_at_fault(target: &Target, call: &PastCall) -> bool {
     }
 }
 
-/// Finds the call with which an agent got round a failed call without editing a file, and the
-/// options that it added to the target for that. Returns `None` if the target itself worked later
-/// in the run, as it does after a set-up step.
+/// Finds the call with which an agent worked around a failed command from an instruction file
+/// without editing a file, and the options that it added. Returns `None` if the command worked as
+/// written later in the run, as it does after a set-up step.
 fn way_round<'h>(
     target: &Target,
     at: Position,
@@ -162,12 +165,13 @@ fn does_same_work(call: &PastCall, failed: &PastCall) -> bool {
     call.shell_line.is_some() && !only_looks && !parts(&before).is_disjoint(&parts(&after))
 }
 
-/// Returns the word that a call has right after a target.
+/// Returns the word that follows `target`, a command from an instruction file, on a call's shell
+/// line.
 fn next_word(target: &Target, call: &PastCall) -> Option<String> {
     Usage::of(call).commands.iter().find_map(|it| target.rest_of(it)?.first().cloned())
 }
 
-/// Lists the options that a call gives to the command that runs a target.
+/// Lists the options that a call passes to `target`, a command from an instruction file.
 fn options(target: &Target, call: &PastCall) -> BTreeSet<String> {
     let words = Usage::of(call).commands.into_iter().filter(|it| target.is_run_by(it)).flatten();
     let options = words.filter(|word| word.starts_with('-'));

@@ -11,23 +11,26 @@ use super::usage::{self, Usage};
 use crate::base::text;
 use crate::base::trace::{action, shell, wrappers};
 
-/// Something that a line tells agents to use.
+/// A command, path or name that a line of an instruction file tells agents to use.
 #[derive(Debug)]
 pub struct Directive<'g> {
     pub line: &'g Line,
-    /// The command or the name as the line writes it.
+    /// The command or the name as it is written in the instruction file.
     pub text: &'g str,
     pub target: Target,
 }
 
-/// What a call has to hold in order to follow a directive.
+/// The command, option, program, path or name that a tool call must contain to count as following a
+/// line of an instruction file.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
-    /// A program, followed by the subcommands, the script and the options that it is given.
+    /// A command from an instruction file, as its program followed by its subcommands, script and
+    /// options.
     Command(Vec<String>),
-    /// One option of a command: the words before the command's options, and then that option.
+    /// One option of a command from an instruction file: the words before the command's options,
+    /// and then that option.
     Option(Vec<String>, String),
-    /// The program of a command, whatever it is given.
+    /// The program of a command from an instruction file, with any arguments.
     Program(String),
     /// The path of a file or a folder.
     Path(String),
@@ -36,7 +39,8 @@ pub enum Target {
 }
 
 impl Target {
-    /// Lists the words that a call has to hold.
+    /// Lists the words that a tool call must contain to count as using this command, path or name
+    /// from an instruction file.
     pub fn words(&self) -> Vec<&str> {
         match self {
             Self::Command(words) => words.iter().map(String::as_str).collect(),
@@ -45,7 +49,7 @@ impl Target {
         }
     }
 
-    /// Tells whether a call uses the target.
+    /// Tells whether a tool call uses this command, path or name from an instruction file.
     pub fn is_used_in(&self, call: &Usage<'_>) -> bool {
         match self {
             Self::Path(path) => call.words().any(|word| usage::ends_in_path(word, path)),
@@ -54,13 +58,15 @@ impl Target {
         }
     }
 
-    /// Tells whether one command of a shell line runs the target. It may have further arguments.
+    /// Tells whether one command of a shell line runs this command from an instruction file,
+    /// possibly with further arguments.
     pub fn is_run_by(&self, command: &[String]) -> bool {
         self.rest_of(command).is_some()
     }
 
-    /// Returns the words of a command after the target's last subcommand, or `None` if the command
-    /// does not run the target. Only options and their values may stand between the target's words.
+    /// Matches `command` against this command from an instruction file, and returns its words after
+    /// the last matched subcommand, or `None` if it does not match. Only options and their values
+    /// may stand between the matched words.
     pub fn rest_of<'c>(&self, command: &'c [String]) -> Option<&'c [String]> {
         let (options, head): (Vec<_>, Vec<_>) =
             self.words().into_iter().partition(|word| word.starts_with('-'));
@@ -81,13 +87,15 @@ impl Target {
 }
 
 impl Directive<'_> {
-    /// Returns the byte offset of the directive in its line's text.
+    /// Returns the byte offset of this command or name in the line of the instruction file that
+    /// gives it.
     pub fn offset(&self) -> usize {
         text::range_in(&self.line.text, self.text).start
     }
 }
 
-/// Lists what a line tells agents to use. What the line forbids is left out.
+/// Lists the commands, paths and names that a line of an instruction file tells agents to use. What
+/// the line forbids is left out.
 pub fn in_line(line: &Line) -> Vec<Directive<'_>> {
     let mut found = Vec::new();
     let mut add = |text, target| found.push(Directive { line, text, target });
@@ -105,7 +113,8 @@ pub fn in_line(line: &Line) -> Vec<Directive<'_>> {
     found
 }
 
-/// Lists the targets of a shell line: each of its commands, and their programs and options.
+/// Lists what to look for in past calls, given a shell line from an instruction file: each of its
+/// commands, and their programs and options.
 fn commands(code: &str) -> Vec<Target> {
     static PLACEHOLDER: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"<[^<>]+>|\[[^\[\]]+\]|\{[^{}]+\}| \.\.\.(?: |$)|…"));
@@ -144,7 +153,8 @@ fn fixed_words(words: &[String]) -> (Vec<String>, Vec<String>) {
     (head, options)
 }
 
-/// Lists the paths in a line, and the names that it gives for skills, agents and tools.
+/// Lists the paths in a line of an instruction file, and the names that it gives for skills, agents
+/// and tools.
 fn names(line: &Line) -> Vec<(&str, Target)> {
     static WORD: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"[A-Za-z0-9_./\\:~<>{}*$-]+"));
     static CALLABLE: LazyLock<Regex> =

@@ -9,8 +9,8 @@ use crate::hosts::loaded;
 use crate::knowledge::skill::{self, Skills};
 use crate::store::project::Project;
 
-/// The most bytes that are read of one file. Hosts load far less, so a longer file is imported
-/// data and holds no instructions.
+/// The most bytes that are read of one instruction file or skill. Hosts load far less, so a longer
+/// file is imported data and holds no instructions.
 const MAX_FILE: usize = 512 << 10;
 
 /// Reads the project's instruction files and then its skills, each as its path and its text. The

@@ -12,12 +12,13 @@ use crate::hosts::{self, ToolError};
 use crate::learning::topics::History;
 use crate::learning::topics::history::PastCall;
 
-/// The most bytes of an output's line that are searched for a report. A longer line is data.
+/// The most bytes of each line of a call's output that are searched for a message that something is
+/// missing. A longer line is data.
 const MAX_REPORT: usize = 400;
 
-/// Lists the calls that reported a directive's target as missing, each with its report, if the
-/// target has not worked since. Something that went missing now and then, and came back, was only
-/// waiting for a set-up step or was looked for in the wrong folder.
+/// Lists the calls that reported a command or path from an instruction file as missing, each with
+/// its error line, if it has not worked since. Something that was missing only now and then needed
+/// a set-up step, or was looked for in the wrong folder.
 pub fn reports(suspect: &Suspect<'_>, history: &History) -> Option<Vec<(Position, String)>> {
     let target = &suspect.directive.target;
     let reported = |at: &Position| Some((*at, report(at.call_in(history), target)?));
@@ -33,7 +34,8 @@ pub fn reports(suspect: &Suspect<'_>, history: &History) -> Option<Vec<(Position
     (has_lasted && 2 * latest.len() > all.len()).then_some(latest)
 }
 
-/// Returns the word of a target that a program would report as missing.
+/// Returns the word that an error message would name if a command or path from an instruction file
+/// did not exist.
 pub fn name_of(target: &Target) -> Option<&str> {
     match target {
         Target::Command(words) => {
@@ -43,7 +45,8 @@ pub fn name_of(target: &Target) -> Option<&str> {
     }
 }
 
-/// Finds the line in which a call's output says that a target is missing or unknown.
+/// Finds the line in which a call's output says that a command, path or name from an instruction
+/// file is missing or unknown.
 fn report(call: &PastCall, target: &Target) -> Option<String> {
     let name = name_of(target)?;
     let is_path = matches!(target, Target::Path(_));

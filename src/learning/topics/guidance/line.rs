@@ -19,19 +19,21 @@ pub struct Line {
     pub line: usize,
     /// The statement's Markdown, without its bullet or indentation, and with its line breaks.
     pub text: String,
-    /// The nearest heading above the statement.
+    /// The nearest heading above this statement of an instruction file.
     pub heading: Option<String>,
     pub form: Form,
     /// The text that introduces the statement: the paragraph before its list or code block, the
     /// list item that holds it, or the comment above it.
     #[serde(skip)]
     pub lead: String,
-    /// The search terms of the text, which are worked out when they are first needed.
+    /// The search terms of this statement of an instruction file, which are worked out when they
+    /// are first needed.
     #[serde(skip)]
     pub(super) terms: OnceLock<BTreeSet<String>>,
 }
 
-/// The kind of Markdown in which a statement is written.
+/// The kind of Markdown in which a statement of an instruction file is written: prose, a code block
+/// or a table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Form {
@@ -41,12 +43,13 @@ pub enum Form {
 }
 
 impl Line {
-    /// Returns the statement's place as `path:line`.
+    /// Returns where this statement of an instruction file starts, as `path:line`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.path, self.line)
     }
 
-    /// Tells whether the statement has a command or a name as a whole, in any letter case.
+    /// Tells whether this statement of an instruction file contains a command or a name as whole
+    /// words, in any letter case.
     pub fn names(&self, name: &str) -> bool {
         find_name(&self.text, name).is_some()
     }
@@ -55,21 +58,24 @@ impl Line {
         self.terms.get_or_init(|| content_terms(&self.text))
     }
 
-    /// Narrows the statement to the one line of its file that holds a byte of its text.
+    /// Narrows a statement of an instruction file, which may span several lines, to the one line
+    /// that holds the byte at `offset`.
     pub(super) fn at(&self, offset: usize) -> Self {
         let before = text::line_at(self.text.as_bytes(), offset) - 1;
         let text = self.text.lines().nth(before).unwrap_or_default().to_owned();
         Self { line: self.line + before, text, terms: OnceLock::new(), ..self.clone() }
     }
 
-    /// Tells whether a `path:line` is one of the lines that the statement takes up.
+    /// Tells whether a `path:line` lies within this statement of an instruction file, which may
+    /// span several lines.
     pub(super) fn holds(&self, place: &str) -> bool {
         let number =
             place.strip_prefix(&self.path).and_then(|it| it.strip_prefix(':')?.parse().ok());
         number.is_some_and(|it| (self.line..self.line + self.text.lines().count()).contains(&it))
     }
 
-    /// Lists the statement's code: its code spans, or a line of a code block without its comment.
+    /// Lists the code in a statement of an instruction file: its code spans, or a line of a code
+    /// block without its comment.
     pub(super) fn code(&self) -> Vec<&str> {
         let code = match self.form {
             Form::Code => vec![self.text.split('#').next().unwrap_or_default()],
@@ -78,8 +84,8 @@ impl Line {
         code.into_iter().map(str::trim).filter(|code| !code.is_empty()).collect()
     }
 
-    /// Tells whether the statement, or the text that introduces it, warns against the words at a
-    /// byte offset of its text.
+    /// Tells whether a statement of an instruction file, or the text that introduces it, warns
+    /// against the words at a byte offset of the statement.
     pub(super) fn forbids(&self, offset: usize) -> bool {
         let is_negated = match self.form {
             Form::Code => self.text.split_once('#').is_some_and(|it| tone::ends_negated(it.1)),

@@ -38,7 +38,8 @@ use crate::store::project::Project;
 /// What a project's instruction files and skills tell its agents.
 #[derive(Debug, Default)]
 pub struct Guidance {
-    /// The statements of all the files. Those of the files that most agents read come first.
+    /// The paragraphs, list items, table rows and code lines of all instruction files and skills.
+    /// Those of the files that most agents read come first.
     pub lines: Vec<Line>,
     /// The paths of all the project's files, if they are known.
     files: BTreeSet<String>,
@@ -52,18 +53,20 @@ impl Guidance {
         Ok(Self { lines, files: all })
     }
 
-    /// Splits files, each given as its path and its text, into their statements.
+    /// Splits instruction files, each given as its path and its text, into paragraphs, list items,
+    /// table rows and code lines.
     pub fn of(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
         let split = files.into_iter().map(|(path, it)| statements::of(path.as_ref(), it.as_ref()));
         Self { lines: split.flatten().collect(), files: BTreeSet::new() }
     }
 
-    /// Finds the first line that has a command or a word as a whole, in a list or in a sentence.
+    /// Finds the first line of the instruction files and skills that contains a command or a name
+    /// as whole words.
     pub fn naming(&self, command: &str) -> Option<&Line> {
         self.lines.iter().find(|line| line.names(command))
     }
 
-    /// Finds a line that already says what a rule's text says.
+    /// Finds a line of the instruction files and skills that already says what a rule's text says.
     pub fn stating(&self, rule: &str) -> Option<&Line> {
         similar::stating(&self.lines, rule)
     }
@@ -78,7 +81,8 @@ impl Guidance {
         said::find(self.lines.iter().filter(|line| is_read(&line.path)), teaching)
     }
 
-    /// Lists the few lines that bear on a topic, the closest first.
+    /// Lists the few lines of the instruction files and skills that are relevant to a topic, the
+    /// most relevant first.
     pub fn touching(&self, topic: &Topic) -> Vec<&Line> {
         let mut names = match &topic.subject {
             Subject::Failure(failure) => Vec::from_iter(failure.command.clone()),
@@ -89,8 +93,8 @@ impl Guidance {
         similar::touching(&self.lines, topic, &names)
     }
 
-    /// Finds the lines that the history contradicts, and notes which other topics the files already
-    /// state. A command topic comes with its line.
+    /// Finds the lines of instruction files that past runs contradict, and records which other
+    /// topics those files already cover. Topics about project commands have been looked up already.
     pub fn compare(&self, topics: &mut Vec<Topic>, history: &History) {
         if self.lines.is_empty() {
             return;

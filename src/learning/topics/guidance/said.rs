@@ -14,10 +14,12 @@ use super::tone;
 use crate::base::relevance::{content_terms, is_generic_term};
 use crate::base::text;
 
-/// How many telling words of an error a line has to share in order to describe it with no cure.
+/// How many distinctive words of an error a line of an instruction file must share to count as a
+/// warning about that error, when it gives no fix.
 const TERMS_OF_A_TRAP: usize = 3;
 
-/// Finds the first of some lines that says a lesson, and returns its place as `path:line`.
+/// Finds the first of some lines of instruction files that already gives a lesson's advice, and
+/// returns its place as `path:line`.
 pub fn find<'g>(
     lines: impl IntoIterator<Item = &'g Line>,
     teaching: &Teaching<'_>,
@@ -28,14 +30,17 @@ pub fn find<'g>(
     with_cure.or_else(|| lines.iter().find_map(|line| Some(line.at(lesson.trap_in(line)?).place())))
 }
 
-/// A lesson, with the terms by which lines are compared with it.
+/// A lesson from past runs, with the search terms that are used to check whether an instruction
+/// file already gives it.
 struct Comparison<'a> {
     teaching: &'a Teaching<'a>,
-    /// The terms of the cure, if it has a name or a description.
+    /// The search terms of the fix that a lesson advises. It is empty if the fix has no name or
+    /// description.
     cure: BTreeSet<String>,
-    /// The terms of each error, without those of the failed command and the cure.
+    /// The search terms of each error that a lesson is about, without those of the failed command
+    /// and of the fix.
     errors: Vec<BTreeSet<String>>,
-    /// The environment variables that the errors name.
+    /// The environment variables that are named in the errors which a lesson is about.
     variables: Vec<&'a str>,
 }
 
@@ -63,7 +68,8 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Returns the offset at which a line gives the cure, if it also says what the cure is for.
+    /// Returns the offset at which a line of an instruction file gives a lesson's fix, if the line
+    /// also says what the fix is for.
     fn cure_in(&self, line: &Line) -> Option<usize> {
         let has_any = |signs: &[&str]| {
             let words = line.text.to_lowercase();
@@ -121,7 +127,8 @@ impl<'a> Comparison<'a> {
             .then_some(offset)
     }
 
-    /// Finds where a line advises a command, or warns against it if `is_forbidden` is set.
+    /// Finds where a line of an instruction file advises a command, or warns against it if
+    /// `is_forbidden` is set.
     fn offset_of(&self, name: &str, line: &Line, is_forbidden: bool) -> Option<usize> {
         if !self.cure.is_subset(line.terms()) {
             return None;
@@ -137,8 +144,9 @@ impl<'a> Comparison<'a> {
         advice.map(|span| span.start)
     }
 
-    /// Tells whether a text describes one of the errors: it has most of the error's words, or else
-    /// it `explains` something and has two of them or one of the error's variables.
+    /// Tells whether a text describes one of a lesson's errors. It must have most of the error's
+    /// words, or an environment variable that the error names. If the text gives a reason
+    /// (`explains`), two of the words are enough.
     fn is_error_in(&self, text: &str, explains: bool) -> bool {
         let terms = content_terms(text);
         let describes = |error: &BTreeSet<String>| {
@@ -148,8 +156,9 @@ impl<'a> Comparison<'a> {
         self.errors.iter().any(describes) || self.variables.iter().any(|it| text.contains(it))
     }
 
-    /// Returns the offset at which a line warns of the failure itself: it says that a variable
-    /// which the error names is needed, or it has nearly all the words of the error.
+    /// Returns the offset at which a line of an instruction file warns of a lesson's error: the
+    /// line says that a variable which the error names is needed, or has nearly all the words of
+    /// the error.
     fn trap_in(&self, line: &Line) -> Option<usize> {
         if line.form == Form::Code {
             return None;
@@ -166,7 +175,8 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Returns what a line and its introduction say in words. For a line of code, that is its comment.
+/// Returns the prose of a line of an instruction file, after the text that introduces it. For a
+/// line of code, the prose is its comment.
 fn words_of(line: &Line) -> String {
     let own = match line.form {
         Form::Code => line.text.split_once('#').unwrap_or_default().1,

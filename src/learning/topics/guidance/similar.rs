@@ -8,15 +8,18 @@ use crate::base::relevance::{content_terms, inverse_document_frequency, is_gener
 use crate::base::text;
 use crate::learning::topics::Topic;
 
-/// How many of a request's terms a sentence has to hold.
+/// How many of a repeated user request's search terms a sentence of an instruction file must
+/// contain to count as already making that request.
 const TERMS_OF_A_REQUEST: usize = 3;
-/// The most lines that are listed as bearing on a topic.
+/// The most lines of instruction files that are listed as relevant to a topic.
 const MAX_TOUCHING: usize = 5;
-/// How many of a topic's quotations are compared with a line.
+/// How many quotations of a topic's occurrences are used to compare the topic with the lines of
+/// instruction files.
 const QUOTES: usize = 20;
 
-/// Finds the sentence that asks for what people keep asking for, and returns its place as
-/// `path:line`. `terms` are the terms of the request, the most telling first.
+/// Finds the sentence of an instruction file that already asks for what users keep asking for, and
+/// returns its place as `path:line`. `terms` are the search terms of the request, the most
+/// distinctive first.
 pub fn asking(lines: &[Line], terms: &[String], topic: &Topic) -> Option<String> {
     let wanted = &terms[..terms.len().min(TERMS_OF_A_REQUEST)];
     if wanted.iter().all(|term| is_generic_term(term)) {
@@ -43,8 +46,8 @@ pub fn asking(lines: &[Line], terms: &[String], topic: &Topic) -> Option<String>
     })
 }
 
-/// Finds a line that says what a rule says: it has the rule's code, four in five of its terms, and
-/// a negation only if the rule has one.
+/// Finds a line of an instruction file that says what a rule says: it has the rule's code spans and
+/// four fifths of its search terms, and a negation only if the rule has one.
 pub fn stating<'g>(lines: &'g [Line], rule: &str) -> Option<&'g Line> {
     let wanted = content_terms(rule);
     let code: Vec<_> = rule.split('`').skip(1).step_by(2).collect();
@@ -63,8 +66,9 @@ pub fn stating<'g>(lines: &'g [Line], rule: &str) -> Option<&'g Line> {
     })
 }
 
-/// Lists the few lines that share the most telling words with a topic, the closest first. `names`
-/// are the topic's commands, which count for as much as all its other words.
+/// Lists the few lines of instruction files that share the most distinctive words with a topic, the
+/// closest first. `names` are the topic's commands, each of which counts as much as all its other
+/// words.
 pub fn touching<'g>(lines: &'g [Line], topic: &Topic, names: &[String]) -> Vec<&'g Line> {
     let weighed = |term: String| {
         let matching = lines.iter().filter(|line| line.terms().contains(&term)).count();

@@ -10,11 +10,12 @@ use crate::base::document::Document;
 use crate::base::text;
 use crate::hosts::agent_files::{SECTION_BEGIN, SECTION_END};
 
-/// The most bytes that are kept of a statement, and of the text that introduces it.
+/// The most bytes that are kept of one paragraph, list item, table row or code line of an
+/// instruction file, and of the text that introduces it.
 const MAX_STATEMENT: usize = 2 << 10;
 
-/// Lists the statements of a file in order. Front matter, comments and the section that `penta
-/// install` writes are left out.
+/// Lists the paragraphs, list items, table rows and code lines of an instruction file in order.
+/// Front matter, comments and the section that `penta install` writes are left out.
 pub fn of(path: &str, text: &str) -> Vec<Line> {
     let text = text::without_bom(text).replace("\r\n", "\n").replace('\r', "\n");
     let Ok((mut file, _)) = Document::parse_leniently(path, text.into()) else { return Vec::new() };
@@ -34,8 +35,8 @@ pub fn of(path: &str, text: &str) -> Vec<Line> {
     reader.lines
 }
 
-/// Returns a file's text with only the line breaks left of its front matter, its comments and
-/// penta's section, so that every other line keeps its number.
+/// Returns an instruction file's text without its front matter, its comments and the section that
+/// penta writes. Their line breaks are kept, so that every other line keeps its number.
 fn visible_body(file: &Document) -> String {
     let whole = file.text();
     let line_breaks = |part: &str| "\n".repeat(part.matches('\n').count());
@@ -55,7 +56,8 @@ fn visible_body(file: &Document) -> String {
     visible + &whole[copied..]
 }
 
-/// Turns the events of the Markdown parser into statements.
+/// Splits an instruction file into paragraphs, list items, table rows and code lines, from the
+/// events of the Markdown parser.
 #[derive(Default)]
 struct Reader<'a> {
     path: &'a str,
@@ -63,13 +65,15 @@ struct Reader<'a> {
     line_breaks: Vec<usize>,
     lines: Vec<Line>,
     heading: Option<String>,
-    /// The bytes of the text that is being read, if a paragraph, an item or a heading is open.
+    /// The byte range of the Markdown paragraph, list item or heading that is being read, if any.
     open: Option<Range<usize>>,
     /// The paragraph or item that has just ended, which may introduce the next block.
     previous: String,
-    /// The text that introduces each of the open lists, the innermost last.
+    /// The text that introduces each of the nested Markdown lists that are being read, the
+    /// innermost last.
     leads: Vec<String>,
-    /// The offset before which events are skipped, because their block was read as a whole.
+    /// The byte offset before which the Markdown parser's events are skipped, because their code
+    /// block or table row was read as a whole.
     read_until: usize,
 }
 
@@ -124,7 +128,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Adds each line of a code block. A line that ends in a backslash goes on in the next one.
+    /// Records each line of a Markdown code block as a statement of the instruction file. A line
+    /// that ends in a backslash is joined with the next one.
     fn code_block(&mut self, block: Range<usize>) {
         self.read_until = block.end;
         let introduction = std::mem::take(&mut self.previous);

@@ -5,41 +5,44 @@ use crate::learning::topics::Topic;
 use crate::learning::topics::cure::{Absent, Cure, Fix, Linter, ROOT};
 use crate::learning::topics::failure::Failure;
 
-/// The words with which a line advises quoting.
+/// The words that show that a line of an instruction file advises quoting a shell argument.
 const QUOTING: &[&str] = &["quote", "quotes", "quoted", "quoting", "unquoted", "引号"];
 
-/// What a failure or a habit teaches.
+/// A lesson from past runs, in the form in which it is compared with instruction files: its advice,
+/// its command and its errors.
 #[derive(Debug)]
 pub struct Teaching<'a> {
     pub takeaway: Takeaway,
     /// The command or tool that the lesson is for. It is empty if there is no single one.
     pub command: &'a str,
-    /// The errors that the lesson is for. A habit has none.
+    /// The errors that the lesson is for. It is empty for a lesson about a way of working and not
+    /// about an error.
     pub errors: Vec<&'a str>,
 }
 
 /// What a lesson advises.
 #[derive(Debug)]
 pub enum Takeaway {
-    /// Use this command, option or variable.
+    /// The lesson advises using this command, option or variable.
     Use(String),
-    /// Do not use this command or option.
+    /// The lesson advises against this command or option.
     Avoid(String),
-    /// Do something that is no command, such as quoting a pattern. A line that advises it has one
-    /// of these words.
+    /// The lesson advises something other than a command, such as quoting a pattern. A line of an
+    /// instruction file that gives the same advice has one of these words.
     Described(Vec<String>),
-    /// Make the failed call again.
+    /// The lesson advises making the failed call again.
     Retry,
-    /// Do not make a failed call again unchanged.
+    /// The lesson advises against repeating a failed call unchanged.
     NeverRepeat,
-    /// Mind this rule of a linter.
+    /// The lesson advises obeying this rule of a linter.
     Mind(String),
-    /// No cure is known, so a line can only warn of the trap.
+    /// No fix for the failure is known, so an instruction file can only warn of it.
     Unknown,
 }
 
 impl<'a> Teaching<'a> {
-    /// Describes what a failure topic teaches.
+    /// Extracts the advice, the command and the errors from a topic about a failure, for comparing
+    /// it with instruction files.
     pub fn of(topic: &Topic, failure: &'a Failure) -> Self {
         let is_fixed = |it: &&Cure| !matches!(it.fix, Fix::Linter(Linter { fixer: None, .. }));
         // "Run the linter" does not say how to write code that passes it.

@@ -56,7 +56,8 @@ pub fn ends_in_path(word: &str, path: &str) -> bool {
     before.is_some_and(|before| before.is_empty() || before.ends_with('/'))
 }
 
-/// Returns the last part of a path, or the name of an option. Calls are looked up by it.
+/// Returns the last part of a path, or the name of an option without its value. This key matches
+/// the words of tool calls with those of instruction files.
 pub fn key(word: &str) -> &str {
     let word = word.split('=').next().unwrap_or(word).trim_end_matches(['/', '\\']);
     word.rsplit(['/', '\\']).next().unwrap_or(word)

@@ -24,7 +24,8 @@ pub struct PastCall {
     /// The number of the agent's turn. Calls with the same turn were issued together.
     pub turn: usize,
     pub status: Status,
-    /// The output of a call that failed, or the start of the output of one that worked.
+    /// The output of the tool call. A failed call keeps much of its output, and a successful call
+    /// only the start.
     pub output: String,
     check: OnceLock<Option<CheckKind>>,
 }
@@ -55,7 +56,8 @@ pub struct LazyAction {
     whole: OnceLock<Box<Action>>,
 }
 
-/// Where a call and its reply are among a run's steps, with what is known once they are paired.
+/// The positions of a tool call and its reply among a run's steps, with the call's turn and how it
+/// ended.
 pub struct Place {
     step: usize,
     reply_step: Option<usize>,

@@ -9,12 +9,13 @@ use crate::base::trace::{Header, RUN_FORMAT};
 /// The first version of the transcript readers that names a run's conversation.
 const READER_OF_CONVERSATIONS: u32 = 2;
 
-/// What ties one run to others.
+/// The keys by which a run is grouped with the other runs of its conversation.
 #[derive(Debug)]
 pub struct Links {
-    /// The key by which other runs can name this one.
+    /// The key, made from this run's id, by which other runs can refer to it as their conversation.
     own: Option<String>,
-    /// The keys of the conversation and the task that the run names.
+    /// The keys of the conversation and the task that this run belongs to. Runs that share a key
+    /// count as one conversation.
     named: Vec<String>,
 }
 
@@ -66,7 +67,8 @@ pub fn number(runs: &[&Links]) -> Vec<usize> {
     (0..runs.len()).map(number).collect()
 }
 
-/// Follows the pointers from a run to the first run of its conversation, and shortens the way.
+/// Finds the first run of a run's conversation in the union-find array `earlier`, and compresses
+/// the path to it.
 fn first_of(mut run: usize, earlier: &mut [usize]) -> usize {
     while earlier[run] != run {
         earlier[run] = earlier[earlier[run]];

@@ -12,10 +12,11 @@ const MAX_MESSAGES: usize = 2000;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Last {
     Worked,
-    /// The agent gave its answer. A person's next message would be a prompt, so a correction here is
-    /// a gate's.
+    /// The agent had just given its final answer. A person's next message would be recorded as a
+    /// prompt, so a correction at this point comes from a review gate.
     Answered,
-    /// The agent made a call that was refused, so a correction here is the reason for that.
+    /// The agent had just made a call that was refused, so a correction at this point is a person's
+    /// reason for the refusal.
     WasRefused,
 }
 

@@ -30,7 +30,7 @@ const MAX_CALLS: usize = 20_000;
 /// work.
 pub const CALLS_AFTER_FAILURE: usize = 25;
 
-/// The runs of a project.
+/// A project's past runs, in the shortened form in which they are searched for topics.
 #[derive(Debug, Default)]
 pub struct History {
     /// The runs, oldest first.
@@ -72,7 +72,7 @@ impl History {
         Self { runs, conversations: numbers.iter().max().map_or(0, |last| last + 1) }
     }
 
-    /// Divides the runs into a history for each key.
+    /// Splits a set of past runs into separate sets, one for each value that `key` returns.
     pub fn split_by<K: Ord>(self, key: impl Fn(&PastRun) -> K) -> BTreeMap<K, Self> {
         let mut by_key = BTreeMap::<K, Vec<PastRun>>::new();
         for run in self.runs {
@@ -89,7 +89,8 @@ impl History {
 }
 
 impl PastRun {
-    /// Keeps what topics need of a run.
+    /// Converts a run to the shortened form in which it is searched for topics: its tool calls and
+    /// its users' messages.
     pub fn new(id: RunId, Run { header, mut steps }: Run) -> Self {
         let mut calls = trace::calls(&steps);
         calls.truncate(MAX_CALLS);

@@ -10,13 +10,15 @@ use crate::base::trace::RunId;
 
 /// How many of the newest runs are searched for topics. The limit bounds time and memory.
 pub const RECENT_RUNS: usize = 5000;
-/// The bytes that a history may take. They hold the runs of two gigabytes of transcripts or so.
+/// The most bytes of memory that past runs may take while they are searched for topics. That is
+/// enough for about two gigabytes of transcripts.
 const MEMORY: usize = 256 << 20;
 
 /// What runs are ordered by, oldest first. A run without a date counts as the oldest.
 type Age = (Option<Timestamp>, RunId);
 
-/// The newest of the runs that have been added. Several threads may add runs at once.
+/// Collects the newest runs that fit in a memory budget, for finding topics. Several threads may
+/// add runs at once.
 pub struct Newest {
     budget: usize,
     kept: Mutex<Kept>,
@@ -27,9 +29,11 @@ struct Kept {
     /// The runs, each with its size in bytes.
     runs: BTreeMap<Age, (PastRun, usize)>,
     size: usize,
-    /// The start of every run that was added, whether or not it is still kept.
+    /// The start time of every run that was added to the collection, whether or not it still fits
+    /// in the memory budget.
     starts: HashMap<RunId, Option<Timestamp>>,
-    /// The newest run that was left out. No older run is kept, even if it is small enough.
+    /// The start time and id of the newest run that did not fit in the memory budget. No older run
+    /// is kept, even if it is small enough.
     newest_left_out: Option<Age>,
 }
 
@@ -40,12 +44,14 @@ impl Default for Newest {
 }
 
 impl Newest {
-    /// Starts a collection that takes about `budget` bytes at most.
+    /// Makes an empty collection of the newest runs, which takes about `budget` bytes of memory at
+    /// most.
     fn new(budget: usize) -> Self {
         Self { budget, kept: Mutex::default() }
     }
 
-    /// Adds a run, which replaces an earlier one with its id. The oldest runs make room for it.
+    /// Adds a run to the collection, in place of an earlier one with the same id. The oldest runs
+    /// are dropped if the collection grows too large.
     pub fn add(&self, run: PastRun) {
         let (age, size) = ((run.started, run.id.clone()), run.memory_size());
         let mut kept = self.lock();
@@ -65,12 +71,14 @@ impl Newest {
         }
     }
 
-    /// Tells whether a run with this start would be left out, so that it need not be prepared.
+    /// Tells whether a run with this start time is too old to fit among the newest runs, so that it
+    /// need not be prepared.
     pub fn is_too_old(&self, started: Option<Timestamp>) -> bool {
         self.lock().newest_left_out.as_ref().is_some_and(|(newest, _)| started < *newest)
     }
 
-    /// Tells whether a run was left out for lack of room.
+    /// Tells whether the collection of newest runs has dropped a run because of its limit on memory
+    /// or on the number of runs.
     pub fn is_full(&self) -> bool {
         self.lock().newest_left_out.is_some()
     }

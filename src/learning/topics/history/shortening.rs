@@ -13,20 +13,24 @@ pub const SUCCESS_OUTPUT: usize = 300;
 const INPUT_TEXT: usize = 2 << 10;
 /// The most bytes that are kept of a text that a host put into the prompt.
 pub const CONTEXT: usize = 2 << 10;
-/// How many texts of the greatest length one input can have. The rest of it is left out.
+/// The size limit for a tool call's whole input, as a multiple of the limit for one string in it.
+/// The rest of the input is dropped.
 const TEXTS_IN_INPUT: usize = 4;
 /// The most bytes that are kept of a person's message.
 pub const MESSAGE: usize = 16 << 10;
-/// The bytes that a run's inputs share, and likewise its failures' outputs. In a run with so many
-/// calls that the limits above would exceed it, each text is cut shorter.
+/// The bytes that all the inputs of one run's tool calls may take together, and likewise the
+/// outputs of its failed calls. In a run with very many calls, each text is cut shorter to fit.
 const RUN_BUDGET: usize = 8 << 20;
-/// The bytes that any value in an input is taken to need, apart from its text.
+/// The bytes that each JSON value in a tool call's input counts towards the input's size limit,
+/// apart from its text.
 const VALUE_SIZE: usize = 32;
-/// The bytes of a text in an input that are kept even when the input has used up its room.
+/// How many bytes of each string in a tool call's input are kept even after the input has reached
+/// its size limit.
 const SHORT_FIELD: usize = 300;
-/// The most fields that are kept of one object in an input.
+/// The most fields that are kept of one JSON object in a tool call's input.
 const MAX_FIELDS: usize = 64;
-/// The bytes of memory that a field of an input takes, with its name but without its text.
+/// The estimated bytes of memory that a field of a tool call's input takes, with its name but
+/// without its text.
 const FIELD_MEMORY: usize = 200;
 
 /// The most bytes that are kept of each text in one run's calls.
@@ -36,8 +40,8 @@ pub struct Limits {
     failure_output: usize,
 }
 
-/// Drops what topics never read of a step. Applied as a trace is read, it keeps a very long run from
-/// being in memory whole.
+/// Drops the parts of a run's step that are not needed for finding topics. It is applied while a
+/// trace is read, so that a very long run is never in memory whole.
 pub fn shorten(step: &mut Step) {
     let limits = Limits { input_text: INPUT_TEXT, failure_output: FAILURE_OUTPUT };
     match step {
@@ -58,7 +62,7 @@ fn cut(whole: &mut String, max: usize) {
     }
 }
 
-/// Estimates how many bytes of memory an input takes.
+/// Estimates how many bytes of memory a tool call's input takes.
 pub fn memory_size(input: &Value) -> usize {
     match input {
         Value::String(text) => text.len(),
@@ -101,7 +105,8 @@ impl Limits {
         }
     }
 
-    /// Returns how many bytes of `room` remain after a value, or `None` if it may need shortening.
+    /// Returns how many of `room` bytes remain after counting a JSON value of a tool call's input,
+    /// or `None` if the value may need shortening.
     fn room_after(self, value: &Value, room: usize) -> Option<usize> {
         let room = room.checked_sub(VALUE_SIZE)?;
         let after = |room, value| self.room_after(value, room);
@@ -115,8 +120,8 @@ impl Limits {
         }
     }
 
-    /// Copies a value until `room` bytes are used up. Short fields are always kept, since a file's
-    /// path may follow its long content.
+    /// Copies a JSON value of a tool call's input until `room` bytes are used up. Short fields are
+    /// always kept, since a file's path may follow its long content.
     fn copy(self, value: &Value, room: &mut usize) -> Value {
         *room = room.saturating_sub(VALUE_SIZE);
         match value {

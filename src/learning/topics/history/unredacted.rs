@@ -22,10 +22,12 @@ const CODE_EXTENSIONS: &str = "c cc cjs cpp cs css dart ex exs go h hpp hs java 
 /// The parts of a path which suggest that a file holds settings, even if it is source code.
 const SETTINGS: [&str; 5] = ["conf", "cred", "env", "secret", "setting"];
 
-/// How one step is treated.
+/// Whether the content of one step of an unredacted run can be dropped before redaction, and
+/// whether it is source code.
 #[derive(Clone, Copy, Default)]
 struct Treatment {
-    /// Whether the step holds what a tool other than a shell read or wrote, and no failure is near.
+    /// Whether the step's content is not needed for finding topics: it is what a tool other than a
+    /// shell read or wrote, and no call failed shortly before.
     is_unused: bool,
     /// Whether the step holds source code. Code that is dropped is not searched for secrets, since
     /// it is most of a transcript.
@@ -67,7 +69,8 @@ impl PastRun {
     }
 }
 
-/// Works out the treatment of each of a run's steps.
+/// Works out, for each step of a run, whether its content is needed for finding topics, and whether
+/// it is source code.
 fn treatments(steps: &mut Steps) -> Result<Vec<Treatment>> {
     let mut all = Vec::<Treatment>::new();
     // The position of each unanswered call that is not to a shell, by its id.
@@ -113,8 +116,8 @@ fn suggests_settings(name: &str) -> bool {
     SETTINGS.iter().any(|part| name.contains(part))
 }
 
-/// Drops what no topic reads of a step. Unless that is only the agent's own remark, `look_at` first
-/// sees the step whole.
+/// Drops the parts of a run's step that are not needed for finding topics. `look_at` is first
+/// called with the whole step, unless the step is only the agent's thinking or answer.
 fn drop_unused(step: &mut Step, treatment: Treatment, mut look_at: impl FnMut(&Step)) {
     let needed = match step {
         Step::Thinking { text } | Step::FinalAnswer { text } => {
@@ -153,8 +156,9 @@ fn first_lines(text: &str, bytes: usize) -> &str {
     &text[..end]
 }
 
-/// Tells whether a call has arguments that can be dropped. A statement and the arguments of a search
-/// stay whole.
+/// Tells whether a tool call has bulky arguments, such as a file's content, that are not needed for
+/// finding topics. Calls that run a command or query, and calls that only read, keep all their
+/// arguments.
 fn has_contents(tool: &str, input: &Value) -> bool {
     input.as_object().is_some_and(|fields| fields.values().any(is_content))
         && action::main_text(input).is_none()

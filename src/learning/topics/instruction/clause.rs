@@ -5,32 +5,39 @@ use super::vocabulary::Class::{self, *};
 use super::vocabulary::{self, Word};
 use crate::base::relevance::is_unspaced;
 
-/// The term that stands for any prohibition, so that "don't commit" differs from "commit".
+/// The search term that stands for any prohibition in a user's message, so that "don't commit"
+/// differs from "commit".
 pub const NOT: &str = "!";
-/// The term that stands for any order of steps, so that "test first" differs from "test".
+/// The search term that stands for any ordering of steps in a user's message, so that "test first"
+/// differs from "test".
 pub const BEFORE: &str = "<";
-/// The most words after an opening "no" or "not" that forbids, as in "no emojis in commits".
+/// The most words that may follow an opening "no" or "not" in a user's message for it to count as a
+/// prohibition, as in "no emojis in commits".
 const MAX_NEGATED: usize = 4;
 
-/// What a clause does.
+/// Whether a clause of a user's message gives an order or is only a remark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mood {
     Order,
-    /// The clause has no word that shows its mood. It may be in another language.
+    /// No word shows whether the clause of the user's message is an order or a remark. It may be in
+    /// an unsupported language.
     Unclear,
-    /// The clause asks or describes, or orders something only for the moment.
+    /// The clause of the user's message is a question or a description, or gives an order that
+    /// holds only for the moment.
     Remark,
 }
 
-/// How much a clause is worded as a rule, from least to most.
+/// How strongly a clause of a user's message is worded as a lasting rule, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Force {
     Plain,
-    /// The clause has a word such as "should", "when" or "first".
+    /// The user's clause only hints at a rule, with a word such as "should", "when" or "first".
     Hinted,
-    /// The clause forbids, demands or prefers something, or says what has to come before what.
+    /// The user's clause forbids, demands or prefers something, or says which step has to come
+    /// before another.
     Firm,
-    /// The clause says that it holds beyond the task, or that it was said before.
+    /// The user's clause says that its instruction holds beyond the current task, or that the user
+    /// has given it before.
     Standing,
 }
 
@@ -43,15 +50,17 @@ pub struct Clause<'a> {
     pub words: Vec<Word>,
     pub mood: Mood,
     pub force: Force,
-    /// The words that say what the clause is about, with [`NOT`] and [`BEFORE`], in order.
+    /// The words that say what a clause of a user's message is about, in order. Prohibitions are
+    /// replaced by [`NOT`], and words that order steps by [`BEFORE`].
     pub terms: Vec<Word>,
     pub asks_to_remember: bool,
     /// Whether the clause remarks on what the agent did, as "you are mocking it again" does.
     pub is_reproach: bool,
 }
 
-/// Reads the clauses of one message's sentences. A clause such as "Remember this." has no subject
-/// of its own, and lends its force to its neighbour.
+/// Splits the sentences of a user's message into clauses, and classifies each. A clause such as
+/// "Remember this." has no subject of its own, so it marks the neighbouring clause as a lasting
+/// rule instead.
 pub fn read<'a>(sentences: &[&'a str]) -> Vec<Clause<'a>> {
     let mut clauses: Vec<Clause<'a>> = Vec::new();
     let mut lender: Option<Clause<'a>> = None;
@@ -103,12 +112,15 @@ impl<'a> Clause<'a> {
     }
 }
 
-/// The words of a clause, prepared for the questions that are asked about them.
+/// The words of one clause of a user's message, prepared for deciding whether the clause is an
+/// order and how firmly it is worded.
 struct Reading<'a> {
     sentence: &'a str,
-    /// The meaningful words, of which there is at least one.
+    /// The words of the clause, without fillers, conjunctions and punctuation. There is at least
+    /// one.
     words: Vec<&'a Word>,
-    /// Whether the clause is in Chinese, where a cue need not open its clause.
+    /// Whether the clause is in a script without spaces, such as Chinese, where a word that marks
+    /// an order need not come first.
     is_unspaced: bool,
 }
 
@@ -137,8 +149,8 @@ impl<'a> Reading<'a> {
         self.words.get(at).is_some_and(|it| classes.contains(&it.class))
     }
 
-    /// Tells whether the word at a position opens an order: it has only cues before it, or follows
-    /// a pause or a joint.
+    /// Tells whether the word at a position in a user's clause can start an order: only words such
+    /// as "please" or "always" come before it, or it follows punctuation, "and" or "but".
     fn is_opening(&self, at: usize) -> bool {
         let cues = [Request, Remember, Reminder, Obligation, Advice, Custom, Always];
         let before = self.sentence[..self.words[at].span.start].trim_end();
@@ -182,7 +194,8 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Tells whether the clause has a statement's verb outside a condition such as "when it is done".
+    /// Tells whether a clause of a user's message describes something: it has a verb such as "is"
+    /// outside a condition such as "when it is done".
     fn describes(&self) -> bool {
         let is_condition = |it: &&&Word| matches!(it.class, Before | Condition);
         let mut main = self.words.iter().take_while(|it| self.is_unspaced || !is_condition(it));
@@ -201,7 +214,8 @@ impl<'a> Reading<'a> {
             || (self.is_at(0, &[Always]) && self.is_unspaced && self.has(&[Statement]))
     }
 
-    /// Tells whether the clause is the rest of a statement, as "never called anywhere" is.
+    /// Tells whether a clause that starts with "always" or "never" is a description and not an
+    /// order, as "never called anywhere" is.
     fn opens_with_participle(&self) -> bool {
         let has_ending = |it: &&Word| {
             let word = &self.sentence[it.span.clone()];
@@ -211,7 +225,8 @@ impl<'a> Reading<'a> {
         self.is_at(0, &[Always, Never]) && self.words.get(1).is_some_and(has_ending)
     }
 
-    /// Tells whether a "no" or a "not" forbids the few words that follow it.
+    /// Tells whether the word at a position in a user's clause is a "no" or a "not" that forbids
+    /// the few words after it, as in "no emojis".
     fn is_negated_at(&self, at: usize) -> bool {
         self.is_at(at, &[Negation])
             && !self.is_unspaced

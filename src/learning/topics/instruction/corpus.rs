@@ -10,30 +10,37 @@ use super::vocabulary::{self, Class};
 use crate::base::trace::action::{Effect, Style};
 use crate::learning::topics::History;
 
-/// How many words of a command can name a tool, as in `npm run lint`.
+/// How many leading words of an agent's shell command, as in `npm run lint`, are recognised as
+/// names of tools when they occur in users' messages.
 const COMMAND_WORDS: usize = 3;
-/// The fewest conversations in which agents have to run a word for it to name a tool.
+/// The fewest conversations in which agents must have run a program or subcommand for its name to
+/// count as a tool's name in users' messages.
 const TOOL_CONVERSATIONS: usize = 2;
 
 /// The position of a term in [`Corpus::terms`].
 pub type TermId = usize;
 
-/// What a term says about a request, from least to most.
+/// The category of a word in a user's request, ordered from the least to the most informative about
+/// what is requested.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    /// The term stands for a prohibition or for an order of steps.
+    /// The term in the user's request is the marker for a prohibition, such as "don't", or for an
+    /// ordering of steps, such as "first".
     Cue,
-    /// The term names an everyday step, which people ask for out of habit.
+    /// The word in the user's request names an everyday step, such as "commit" or "test", which
+    /// people ask for out of habit.
     Step,
-    /// Nothing is known about the term. It may well be a noun of the product.
+    /// The word in the user's request is not in penta's vocabulary. It may name a part of the
+    /// product that the user is building.
     Unknown,
-    /// The term may be about how the work is done, or about the product.
+    /// The word in the user's request, such as "label", may be about how the work is done, or about
+    /// the product that is being built.
     Ambiguous,
-    /// The term names a file, a script or an identifier.
+    /// The word in the user's request names a file, a script or an identifier.
     Name,
-    /// The term is about how the work is done.
+    /// The word in the user's request, such as "squash", is about how the work is done.
     Practice,
-    /// The term names a program, a script or a service that agents call.
+    /// The word in the user's request names a program, a script or a service that agents call.
     Tool,
 }
 
@@ -44,20 +51,20 @@ pub struct Term {
     pub conversations: BTreeSet<usize>,
 }
 
-/// A clause, with where it was said.
+/// A clause that a user typed, with the run, message and conversation in which it occurred.
 pub struct Saying<'a> {
     pub clause: Clause<'a>,
-    /// The clause's distinct terms, in ascending order.
+    /// The ids of the distinct search terms in a clause that a user typed, in ascending order.
     pub terms: Vec<TermId>,
     pub run: usize,
     pub message: usize,
     pub conversation: usize,
     pub is_correction: bool,
-    /// Whether the agent had already worked when the person said this.
+    /// Whether the agent had already made a tool call when the user typed this clause.
     pub is_follow_up: bool,
-    /// Whether the message holds other clauses too.
+    /// Whether the user's message holds other clauses besides this one.
     pub is_rider: bool,
-    /// Whether the message is the only one in its run.
+    /// Whether the message that holds this clause is the user's only message in its run.
     pub is_only_message: bool,
 }
 
@@ -69,15 +76,16 @@ impl Saying<'_> {
 }
 
 pub struct Corpus<'a> {
-    /// The clauses, oldest first.
+    /// All the clauses that users typed in the project's past runs, oldest first.
     pub sayings: Vec<Saying<'a>>,
     pub terms: Vec<Term>,
     pub ids: HashMap<String, TermId>,
     /// How many conversations the history has.
     pub conversations: usize,
-    /// How many runs hold exactly one message of a person.
+    /// How many runs hold exactly one message from a user.
     pub single_messages: usize,
-    /// Whether most clauses are in a language whose orders cannot be told from other clauses.
+    /// Whether most clauses that users typed could not be classified as orders or remarks, which
+    /// suggests a language that penta does not know.
     pub is_in_unknown_language: bool,
 }
 
@@ -155,8 +163,8 @@ impl<'a> Corpus<'a> {
     }
 }
 
-/// Lists the keys of the words that name what agents run: programs, their subcommands and scripts,
-/// and the servers behind tools that are named like `mcp__server__tool`.
+/// Lists, in normalized form, the words that name what agents run: programs, their subcommands and
+/// scripts, and the servers behind tools that are named like `mcp__server__tool`.
 fn tool_words(history: &History) -> Vec<String> {
     let mut conversations: HashMap<&str, BTreeSet<usize>> = HashMap::new();
     for run in &history.runs {

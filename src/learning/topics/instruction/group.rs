@@ -6,32 +6,40 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::clause::{Force, Mood};
 use super::corpus::{Corpus, Role, Saying, TermId};
 
-/// A term belongs to a group's core if at least one in this many of its conversations has it.
+/// A word counts as common to the wordings of a repeated user request if it occurs in at least one
+/// in this many of the conversations with that request.
 const CORE_ONE_IN: usize = 3;
-/// A term is a group's own if the group has at least one in this many of the term's conversations.
+/// A word counts as specific to a repeated user request if the request accounts for at least one in
+/// this many of the conversations that use the word.
 const OWN_ONE_IN: usize = 2;
-/// The share of a clause's terms that have to be in the core for the clause to fit on that alone.
+/// The share of a clause's words that must be common to a repeated user request for the clause to
+/// count as that request, when the request was found by everyday words such as "commit".
 const MOSTLY: f64 = 0.7;
-/// The share that is enough if a term that the clauses share says more than an everyday step.
+/// The share of a clause's words that must be common to a repeated user request for the clause to
+/// count as that request, when the request was found by a word more specific than "commit" or
+/// "test".
 const HALF: f64 = 0.5;
-/// The share that is enough if the clause also has a second core term, or is worded as a rule.
+/// The share of a clause's words that must be common to a repeated user request for the clause to
+/// count as that request, when it shares at least two words or is firmly worded as a rule.
 const PARTLY: f64 = 0.25;
 
-/// One term, given twice, or two terms that stand close together. The lower id comes first.
+/// The word, or pair of nearby words, by which similar clauses of users' messages are grouped. A
+/// single word's id is given twice, and in a pair the lower id comes first.
 pub type Seed = [TermId; 2];
 
-/// The clauses of one request.
+/// A group of clauses from users' messages that all make the same request.
 pub struct Group {
     pub seed: Seed,
     /// The positions of the clauses in [`Corpus::sayings`], by their conversation.
     pub members: BTreeMap<usize, Vec<usize>>,
-    /// In how many of the conversations each term occurs among the clauses.
+    /// For each word, the number of conversations in which users' wordings of this request contain
+    /// it.
     pub counts: BTreeMap<TermId, usize>,
 }
 
 impl Group {
-    /// Gathers those of a seed's clauses that ask for something, and resemble each other. Returns
-    /// `None` unless they come from several conversations.
+    /// Groups the users' clauses that contain the word or word pair `seed`, ask for something, and
+    /// resemble each other. Returns `None` unless they come from several conversations.
     pub fn around(
         seed: Seed,
         free: impl Iterator<Item = usize>,
@@ -81,7 +89,7 @@ impl Group {
         self.counts.get(&term).copied().unwrap_or(0)
     }
 
-    /// Tells whether a term is one that the wordings of the request have in common.
+    /// Tells whether a word is common to the different wordings of a repeated user request.
     pub fn is_core(&self, term: TermId) -> bool {
         self.count(term) >= self.members.len().min(2)
             && self.count(term) * CORE_ONE_IN >= self.members.len()
@@ -91,13 +99,15 @@ impl Group {
         self.counts.keys().copied().filter(|&it| self.is_core(it))
     }
 
-    /// Tells whether a term says more than an everyday step, and mostly comes up in this request.
+    /// Tells whether a word is specific to this repeated user request: it mostly occurs in the
+    /// request, and is not an everyday step such as "commit".
     pub fn owns(&self, term: TermId, corpus: &Corpus<'_>) -> bool {
         corpus.role(term) > Role::Step
             && self.count(term) * OWN_ONE_IN >= corpus.terms[term].conversations.len()
     }
 
-    /// Tells whether a clause that lacks the seed is another wording of the request.
+    /// Tells whether a user's clause is another wording of this repeated request, although it lacks
+    /// the words by which the request was first found.
     pub fn is_variant(&self, saying: &Saying<'_>, corpus: &Corpus<'_>) -> bool {
         let shared = || saying.terms.iter().copied().filter(|&it| self.is_core(it));
         let has_own_term = shared().any(|it| self.owns(it, corpus));
@@ -109,15 +119,16 @@ impl Group {
             && self.coverage(saying) >= HALF
     }
 
-    /// Returns the share of a clause's terms that the group's other conversations have too, on
-    /// average over those conversations.
+    /// Measures how much one wording of a repeated user request resembles the others: the share of
+    /// its words that occur in another conversation's wording, averaged over those conversations.
     pub fn likeness(&self, saying: &Saying<'_>) -> f64 {
         let others = saying.terms.iter().map(|&it| self.count(it).saturating_sub(1)).sum::<usize>();
         others as f64 / (saying.terms.len() * (self.members.len() - 1)).max(1) as f64
     }
 
-    /// Returns how close a clause is to the group's centre: it should have the common terms, and few
-    /// others. This is the cosine of the two, times a factor that is the same for all clauses.
+    /// Scores how typical a clause is of a repeated user request: it should have the words that the
+    /// wordings share, and few others. The score is proportional to the cosine similarity of the
+    /// clause and those shared words.
     pub fn centrality(&self, saying: &Saying<'_>) -> f64 {
         let core = saying.terms.iter().filter(|&&it| self.is_core(it));
         let shared: usize = core.map(|&it| self.count(it)).sum();

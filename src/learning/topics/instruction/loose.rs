@@ -9,13 +9,15 @@ use super::group::Group;
 use super::pick::Request;
 use super::vocabulary::{Class, Word};
 
-/// The most groups that are listed on so little evidence.
+/// The most topics that are listed for instructions which users worded so differently each time
+/// that the wordings share only one word.
 const MAX_GROUPS: usize = 6;
-/// People have to insist in at least one in this many of the conversations that have the word.
+/// A single shared word can make a topic only if users word it as a rule in at least one in this
+/// many of the conversations in which they use it.
 const INSISTENT_ONE_IN: usize = 4;
 
-/// Groups the clauses that share a word with which people keep insisting on something, and that are
-/// no part of a listed request. The best group comes first.
+/// Groups users' clauses that share only one word, where users keep stating rules with that word.
+/// Clauses of the requests in `listed` are left out. The best group comes first.
 pub fn groups(listed: &[Request], corpus: &Corpus<'_>) -> Vec<Group> {
     let mut taken: BTreeSet<_> = listed.iter().flat_map(|it| it.group.positions()).collect();
     let mut by_term = vec![Vec::new(); corpus.terms.len()];
@@ -61,7 +63,8 @@ fn is_firm(saying: &Saying<'_>) -> bool {
     saying.is_objection() || saying.clause.force >= Force::Firm
 }
 
-/// Tells whether a clause is firm, or has a word with which people state rules, in whatever mood.
+/// Tells whether a user's clause insists on something: it is firmly worded, objects to what the
+/// agent did, or has a word such as "never" or "instead".
 fn insists(saying: &Saying<'_>) -> bool {
     let cues = [Class::Never, Class::Prohibition, Class::Preference, Class::Custom];
     let is_cue = |it: &Word| cues.contains(&it.class) || it.key == "without";

@@ -31,21 +31,27 @@ use corpus::{Corpus, Role, Saying, TermId};
 use group::Group;
 pub use subject::Instruction;
 
-/// The most requests that are listed although they are not strong.
+/// The most repeated user requests that are listed as topics although their evidence is too weak to
+/// recommend a rule.
 const MAX_WEAK: usize = 8;
-/// The least score of a request that people worded as a rule in several conversations. It is the
-/// score of a clear rule in two.
+/// The lowest ranking score of a topic for a request that users worded as a rule in several
+/// conversations. It equals the score of a clear rule that was stated in two conversations.
 const RULE_SCORE: f64 = 1.0;
-/// The score of a request that was made once, to be remembered. It ranks just below such a rule.
+/// The ranking score of a topic for something that a user asked the agent to remember, even if only
+/// once. It ranks just below a rule that was stated in two conversations.
 const REMEMBERED_SCORE: f64 = 0.95;
-/// The weight of a rule whose wordings share only one word.
+/// The factor in the ranking score of a topic for a user instruction whose wordings share only one
+/// word.
 const LOOSE_WEIGHT: f64 = 0.1;
-/// How many of a request's earliest conversations decide its id. Later ones cannot change it.
+/// How many of the earliest conversations with a repeated user request decide the id of its topic.
+/// Later conversations cannot change the id.
 const ID_CONVERSATIONS: usize = 3;
-/// The most bytes of a sentence that is quoted whole. Of a longer one, the clause is quoted.
+/// The most bytes of a user's sentence that a topic quotes whole. Of a longer sentence, only the
+/// clause with the request is quoted.
 const MAX_QUOTED: usize = 240;
 
-/// Finds the instruction topics of a history.
+/// Finds the instructions that users keep giving their agents in past runs, and makes a topic of
+/// each.
 pub fn find(history: &History) -> Vec<Topic> {
     let corpus = Corpus::of(history);
     let mut requests = pick::requests(&corpus);
@@ -74,7 +80,8 @@ pub fn find(history: &History) -> Vec<Topic> {
     topics
 }
 
-/// Makes the topic of a group. `earlier` has the topics whose ids are in use.
+/// Makes a topic from a group of users' clauses that make the same request. `earlier` has the
+/// topics whose ids are already in use.
 fn topic(
     group: &Group,
     weight: f64,
@@ -100,8 +107,8 @@ fn topic(
     Topic::new(id(group, earlier, corpus), &title, subject, occurrences, weight, history)
 }
 
-/// Makes an occurrence. It counts no wasted calls, because a transcript does not show which calls
-/// an earlier request would have saved.
+/// Records a user's clause as one occurrence of a topic. It counts no wasted calls, because a
+/// transcript does not show which calls an earlier instruction would have saved.
 fn occurrence(saying: &Saying<'_>) -> Occurrence {
     let clause = &saying.clause;
     let quote = if clause.sentence.len() <= MAX_QUOTED {
@@ -113,7 +120,8 @@ fn occurrence(saying: &Saying<'_>) -> Occurrence {
     Occurrence { run: saying.run, moment, quote, error: None, resolved_by: None, wasted_calls: 0 }
 }
 
-/// Lists the search terms of a group's core, as the most typical wordings spell them.
+/// Lists the search terms that the wordings of a repeated user request have in common, as the most
+/// typical wordings spell them.
 fn search_terms(group: &Group, sayings: &[&Saying<'_>], corpus: &Corpus<'_>) -> Vec<String> {
     let mut core: Vec<_> = group.core().filter(|&it| corpus.role(it) > Role::Cue).collect();
     core.sort_by_key(|&it| Reverse((corpus.role(it) > Role::Step, group.count(it))));
@@ -129,8 +137,9 @@ fn search_terms(group: &Group, sayings: &[&Saying<'_>], corpus: &Corpus<'_>) -> 
     keys.filter(|key| seen.insert(key.clone())).collect()
 }
 
-/// Derives an id from the most telling term of a request's earliest conversations. Further terms are
-/// added if the term says too little, or if an earlier topic has that id.
+/// Derives the topic id of a repeated user request from the most distinctive word in its earliest
+/// conversations. Further words are added if that word is too common, or if an earlier topic has
+/// the id.
 fn id(group: &Group, earlier: &[Topic], corpus: &Corpus<'_>) -> TopicId {
     let earliest = group.members.values().take(ID_CONVERSATIONS).flatten().copied();
     let earliest = Group::of(group.seed, earliest, corpus);

@@ -10,28 +10,33 @@ use super::corpus::{Corpus, Role, Saying, TermId};
 use super::group::{Group, Seed};
 use super::weight::Signs;
 
-/// How many terms after a term can make a pair with it.
+/// How many of the following words a word in a user's clause is paired with, when looking for word
+/// pairs that recur across conversations.
 const WINDOW: usize = 3;
-/// The most requests that are picked. Nobody reads further, and the limit bounds the time.
+/// The most repeated user requests that are picked from past runs. Nobody reads a longer list, and
+/// the limit bounds the time.
 const MAX_REQUESTS: usize = 40;
 /// The most requests that are listed only because a person asked for them to be remembered.
 const MAX_REMEMBERED: usize = 3;
-/// The most terms of such a request. A longer one explains the task at hand.
+/// The most content words that a user's "remember this" request may have to be listed as a topic. A
+/// longer request usually explains the task at hand.
 const MAX_NOTE_TERMS: usize = 10;
 
-/// A request that recurs.
+/// A request that users made in several conversations, with the measures of how likely it is to be
+/// a lasting rule.
 pub struct Request {
     pub group: Group,
     pub signs: Signs,
 }
 
-/// The clauses that have a seed.
+/// The positions of the users' clauses that contain one word or word pair, and the number of
+/// conversations that they come from.
 struct Postings {
     positions: Vec<usize>,
     conversations: usize,
 }
 
-/// Picks the requests of a corpus, best first.
+/// Picks the requests that recur among all the clauses that users typed, best first.
 pub fn requests(corpus: &Corpus<'_>) -> Vec<Request> {
     let seeds = seeds(corpus);
     let mut is_taken = vec![false; corpus.sayings.len()];
@@ -103,7 +108,8 @@ pub fn remembered(listed: &[Request], corpus: &Corpus<'_>) -> Vec<Group> {
     groups
 }
 
-/// Lists the seeds that occur in several conversations.
+/// Maps each word or pair of nearby words that users typed in several conversations to the clauses
+/// that contain it.
 fn seeds(corpus: &Corpus<'_>) -> BTreeMap<Seed, Postings> {
     let mut all: Vec<(Seed, usize)> = (corpus.sayings.par_iter().enumerate())
         .flat_map_iter(|(at, it)| seeds_of(it, corpus).into_iter().map(move |seed| (seed, at)))
@@ -138,7 +144,8 @@ fn seeds_of(saying: &Saying<'_>, corpus: &Corpus<'_>) -> BTreeSet<Seed> {
     seeds
 }
 
-/// Finds the free clauses that word a group's request without its seed.
+/// Finds further wordings of a repeated user request among the clauses that no request has taken
+/// yet, even if they lack the words by which it was first found.
 fn variants(
     group: &Group,
     seeds: &BTreeMap<Seed, Postings>,
@@ -150,8 +157,8 @@ fn variants(
     free.copied().filter(|&at| group.is_variant(&corpus.sayings[at], corpus)).collect()
 }
 
-/// Tells whether a later group is another wording of an earlier one: all that is telling in its
-/// core is in the earlier core too.
+/// Tells whether two groups of users' clauses make the same request: every distinctive word that
+/// the later group's clauses share is shared by the earlier group's too.
 fn is_same_request(earlier: &Group, later: &Group, corpus: &Corpus<'_>) -> bool {
     let mut telling = later.core().filter(|&it| corpus.role(it) > Role::Step).peekable();
     match telling.peek() {

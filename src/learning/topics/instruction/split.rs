@@ -28,7 +28,8 @@ pub fn is_meaningful(word: &Word) -> bool {
     !matches!(word.class, Filler | Joint | Pause)
 }
 
-/// Tells whether a word of this class makes an order of the clause that it opens.
+/// Tells whether a word of this class, such as "please" or "never", makes a user's clause an order
+/// when it comes first.
 pub fn opens_order(class: Class) -> bool {
     matches!(
         class,

@@ -8,12 +8,14 @@ use rayon::prelude::*;
 use super::typed;
 use crate::learning::topics::History;
 
-/// The fewest bytes of repeated sentences that make a message a template. A rule or two that a
-/// person pastes each time are shorter.
+/// How many bytes of a user's message must be sentences that recur in other conversations for those
+/// sentences to be dropped as a template. A rule or two that a person pastes each time are shorter.
 const TEMPLATE_BYTES: usize = 240;
-/// The fewest bytes of a message that nobody types twice. A second copy of it is a retry.
+/// The length in bytes from which an exact copy of an earlier user message is ignored as a retry,
+/// since nobody types so long a message twice.
 const RETRY_BYTES: usize = 160;
-/// The fewest conversations in which the same few sentences, and no others, suggest a button.
+/// The fewest conversations in which a message of several sentences must recur word for word to be
+/// suspected of coming from a button in the host's interface.
 const BUTTON_CONVERSATIONS: usize = 3;
 
 /// What a person typed in one message.
@@ -23,7 +25,8 @@ pub struct TypedMessage<'a> {
     /// The position of the message among the run's messages.
     pub message: usize,
     pub sentences: Vec<&'a str>,
-    /// Whether the whole message recurs word for word, as the text of a button does.
+    /// Whether the user's whole message recurs word for word in several conversations, so that a
+    /// button in the host's interface may have sent it.
     pub may_be_button: bool,
 }
 

@@ -6,14 +6,17 @@ use super::group::Group;
 use super::vocabulary::{Class, Word};
 use crate::base::relevance::is_unspaced;
 
-/// The most words of a clause that still reads as a title.
+/// The most words that a user's clause can have and still be preferred as the title of a topic.
 const MAX_WORDS: usize = 14;
-/// The fewest words of a clause that can be understood alone.
+/// The fewest words that a user's clause needs to be understood alone, and so to be preferred as
+/// the title of a topic.
 const MIN_WORDS: usize = 3;
-/// The keys of the words that a title does not end in.
+/// The polite or filler words, in stemmed form, that are trimmed from the end of a user's clause
+/// when it becomes a topic's title.
 const CLOSING_COURTESIES: [&str; 7] = ["pleas", "pls", "thank", "again", "too", "as wel", "now"];
 
-/// The keys of the words that point to something outside their clause.
+/// The words, such as "this", that refer to something outside their clause, and so make a user's
+/// clause a poor title for a topic.
 const POINTING: [&str; 5] = ["that", "this", "these", "those", "it"];
 
 /// Tells whether a clause says when its request holds.
@@ -21,8 +24,9 @@ pub fn has_condition(clause: &Clause<'_>) -> bool {
     clause.words.iter().any(|it| matches!(it.class, Class::Condition | Class::Before))
 }
 
-/// Returns how well a clause speaks for its group. The best one is central, short and whole, and
-/// is worded as a rule. `is_conditional` says that people mostly give the request a condition.
+/// Scores how well a user's clause would serve as the title of a repeated request. The best clause
+/// is typical, short, self-contained and worded as a rule. `is_conditional` says that users mostly
+/// attach a condition to the request.
 pub fn merit(saying: &Saying<'_>, group: &Group, is_conditional: bool) -> f64 {
     let clause = &saying.clause;
     let words = trimmed(clause);
@@ -43,7 +47,8 @@ pub fn merit(saying: &Saying<'_>, group: &Group, is_conditional: bool) -> f64 {
     group.centrality(saying) * factor / (1.0 + words.len() as f64 / 100.0)
 }
 
-/// Returns a clause as a title: without its courtesies, and with a capital first letter.
+/// Turns a user's clause into a topic's title, without words such as "please" and with a capital
+/// first letter.
 pub fn of(clause: &Clause<'_>) -> String {
     let words = trimmed(clause);
     let (Some(first), Some(last)) = (words.first(), words.last()) else { return String::new() };

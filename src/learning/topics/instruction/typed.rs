@@ -9,11 +9,12 @@ use crate::base::text;
 /// The most bytes of prose that a person is taken to have typed in full. Of a longer message only
 /// the first and the last line count, since people write around what they paste.
 const MAX_TYPED: usize = 1500;
-/// The most bytes of a sentence that can state a rule.
+/// The most bytes that a sentence in a user's message may have to be considered as a possible rule.
 const MAX_SENTENCE: usize = 400;
 /// The characters that are common in code and logs, and rare in prose.
 const CODE_CHARACTERS: &str = "{}[]=|<>\\$#";
-/// The most of those characters that a typed sentence has outside code spans.
+/// The most characters that are typical of code, such as braces, that a sentence may have outside
+/// backticks and still count as typed by a user and not pasted.
 const MAX_CODE_CHARACTERS: usize = 2;
 /// The characters that open a quoted line, a prompt of a shell, a line of a diff, a table or data.
 const PASTED_LINE_STARTS: &str = ">$+{[|\"";
@@ -37,7 +38,8 @@ fn without_slash_command(message: &str) -> &str {
     if is_command { rest.trim_start() } else { message }
 }
 
-/// Lists the lines that are outside code fences, tagged blocks, documents and announced quotations.
+/// Lists the lines of a user's message that are outside code fences, XML-like tags, pasted
+/// documents and introduced quotations.
 fn prose_lines(message: &str) -> Vec<&str> {
     let mut lines = Vec::new();
     let mut closing: Option<String> = None;

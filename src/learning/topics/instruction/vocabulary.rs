@@ -11,12 +11,13 @@ use crate::base::text;
 use crate::hosts;
 use crate::hosts::agent_files::FileKind;
 
-/// What a word does in a request.
+/// The part that a word plays in a user's message, such as forbidding something or opening a
+/// condition.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
-    /// The word adds nothing, like "okay".
+    /// The word in the user's message adds no meaning, like "okay".
     Filler,
-    /// The word is a comma, a dash or a bracket.
+    /// The piece of the user's sentence is punctuation: a comma, a dash or a bracket.
     Pause,
     /// The word joins two clauses, like "then".
     Joint,
@@ -40,7 +41,8 @@ pub enum Class {
     Obligation,
     /// The word sets one way above another, like "instead".
     Preference,
-    /// The word is as common in the description of a feature as in a rule, like "should".
+    /// The word, like "should", may state a rule, but users write it just as often when they
+    /// describe a feature.
     Advice,
     Before,
     First,
@@ -49,20 +51,22 @@ pub enum Class {
     /// The word limits a request to the moment, like "for now".
     Passing,
     Question,
-    /// The word opens a statement, like "it".
+    /// The word opens a description and not an order, like "it".
     Subject,
-    /// The word occurs in statements, like "is".
+    /// The word marks its clause as a description and not an order, like "is".
     Statement,
-    /// The word is a verb that fits any request, like "add", in the form that gives an order.
+    /// The word is a general verb in the imperative, like "add", which marks an order but says
+    /// nothing about its subject.
     Verb,
-    /// The word fits any request, like "file", or is a stop word.
+    /// The word is too general to say what a user's request is about, like "file", or is a stop
+    /// word.
     Generic,
     /// The word names an everyday step of the work or its object, like "commit" or "test".
     Step,
     /// The word is about how the work is done, like "squash".
     Practice,
-    /// The word is about how the work is done in some projects, and about the product in others,
-    /// like "label".
+    /// The word, like "label", is about the way of working in some projects, and about the software
+    /// being built in others.
     Ambiguous,
     /// The word is the name of a file that hosts give to agents as instructions.
     InstructionFile,
@@ -71,7 +75,8 @@ pub enum Class {
     Other,
 }
 
-/// The sections of `vocabulary.txt`.
+/// The section names in `vocabulary.txt`, each with the class that the words listed in that section
+/// get.
 const SECTIONS: [(&str, Class); 27] = [
     ("filler", Class::Filler),
     ("joint", Class::Joint),
@@ -110,7 +115,8 @@ pub struct Word {
     pub key: String,
     /// The word's bytes in its sentence.
     pub span: Range<usize>,
-    /// Whether the word is listed in the very form that it has here, without an added ending.
+    /// Whether the user typed the word exactly as penta's vocabulary lists it, without an added
+    /// ending such as "-ed".
     pub is_plain_form: bool,
 }
 
@@ -121,14 +127,16 @@ impl Class {
     }
 }
 
-/// A piece of a sentence: a spaced word, one unspaced character, or a pause.
+/// A token of a sentence: a word, one character of a script without spaces such as Chinese, or a
+/// punctuation mark.
 struct Unit {
     lower: String,
     stem: String,
     span: Range<usize>,
 }
 
-/// The entries of the vocabulary by their units. The start of a longer entry maps to `None`.
+/// Maps each phrase of the vocabulary, as its tokens, to its word class and normalized form. Tokens
+/// that only start a longer phrase map to `None`.
 #[derive(Default)]
 struct Phrases(HashMap<String, Option<(Class, String)>>);
 
@@ -138,8 +146,9 @@ struct Vocabulary {
     by_stem: Phrases,
 }
 
-/// Splits a sentence into its words. An unlisted stretch of unspaced script yields each pair of
-/// neighbouring characters, since nothing says where its words end.
+/// Splits a sentence into its words. Text in a script without spaces, such as Chinese, that is not
+/// in the vocabulary yields each pair of neighbouring characters, since nothing says where its
+/// words end.
 pub fn words(sentence: &str) -> Vec<Word> {
     static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::load);
     let units = units(sentence);
@@ -162,7 +171,8 @@ pub fn words(sentence: &str) -> Vec<Word> {
     words
 }
 
-/// Classifies a word by its shape. `unit` is absent for a pair of unspaced characters.
+/// Classifies a word that is not in the vocabulary by its spelling, for example as a file's name.
+/// `unit` is `None` for a pair of characters in a script without spaces.
 fn unlisted(sentence: &str, span: Range<usize>, unit: Option<&Unit>) -> Word {
     let typed = &sentence[span.clone()];
     let (lower, key) = unit.map_or((typed, typed), |it| (it.lower.as_str(), it.stem.as_str()));
@@ -235,7 +245,8 @@ impl Vocabulary {
         }
     }
 
-    /// Finds the longest entry that opens `units`, and returns it with its number of units.
+    /// Finds the longest phrase of the vocabulary with which the tokens in `units` start, and
+    /// returns it with its number of tokens.
     fn opening(&self, units: &[Unit]) -> Option<(usize, Word)> {
         let by_form = self.by_form.longest(units.iter().map(|it| &it.lower));
         let by_stem = self.by_stem.longest(units.iter().map(|it| &it.stem));
@@ -247,7 +258,7 @@ impl Vocabulary {
 }
 
 impl Phrases {
-    /// Adds an entry, unless an earlier one has the same units.
+    /// Adds a phrase to the vocabulary, unless an earlier phrase has the same tokens.
     fn add<'a>(&mut self, units: impl Iterator<Item = &'a String>, class: Class, key: &str) {
         let mut phrase = String::new();
         for unit in units {

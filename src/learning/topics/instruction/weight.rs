@@ -4,84 +4,110 @@ use super::clause::{Force, Mood};
 use super::corpus::{Corpus, Role, Saying};
 use super::group::Group;
 
-/// The likeness of wordings, and the purity, from which a group counts as one request in full.
+/// The similarity of wordings, from 0 to 1, at which a group of users' clauses loses no score for
+/// possibly being different requests.
 const FULL_LIKENESS: f64 = 0.55;
 const FULL_PURITY: f64 = 0.75;
-/// What it adds to the likeness that every wording is plainly a rule. Rules about one thing are
-/// mostly one rule, however little else their wordings share.
+/// The bonus to the measured similarity of a repeated user request's wordings if every one is
+/// plainly a rule. Rules about one thing are mostly the same rule, however few other words they
+/// share.
 const LIKENESS_OF_RULES: f64 = 0.25;
-/// The part of the weight that any repeated request has.
+/// The base value of the weight by which a repeated user request is ranked, before bonuses for
+/// signs that it is a rule.
 const BASE: f64 = 0.1;
-/// What it adds that a request names a tool or a way of working.
+/// The bonus to a repeated user request's ranking weight if the request names a tool or a way of
+/// working.
 const MANNER: f64 = 0.35;
-/// What it adds that a request comes on top of a task, or after the agent has worked.
+/// The bonus to a repeated user request's ranking weight if users add the request to another task,
+/// or make it after the agent has started work.
 const AFTERTHOUGHT: f64 = 0.2;
-/// What it adds to a clause's force that the person was correcting the agent.
+/// The bonus to the measure of how firmly a user's clause states a rule, if the user was correcting
+/// the agent.
 const CORRECTION: f64 = 0.25;
-/// The factor for a request that has no word about the work, and may be about the product.
+/// The lowest factor that scales the ranking weight of a repeated user request which names no tool,
+/// step or way of working, and so may ask for a feature.
 const MAYBE_PRODUCT: f64 = 0.45;
-/// The factor for a request that was made within one short stretch of the history.
+/// The factor that lowers the ranking weight of a repeated user request which was only made within
+/// a short period.
 const ONE_STRETCH: f64 = 0.6;
-/// A stretch is short if it has fewer than this many conversations for each one with the request,
-/// and is less than one in this many parts of the history.
+/// A repeated user request counts as confined to a short period if the conversations from its first
+/// to its last are fewer than this many times those that have it, and are less than one in this
+/// many of all conversations.
 const STRETCH: usize = 4;
-/// A request is the template of a batch if it has this many conversations, and those are nearly all
-/// of the history's conversations of one message, unless it is worded as a rule.
+/// The fewest conversations from which a repeated request is ignored as the prompt of a batch job.
+/// That also requires that they are nearly all the conversations with a single message, and that
+/// the request is not worded as a rule.
 const BATCH: usize = 12;
 const NEARLY_ALL: f64 = 0.8;
-/// The weight that a request has at least, if people worded it as a rule in several conversations.
+/// The lowest ranking weight of a request that users worded as a rule in several conversations.
 const WORDED_AS_RULE: f64 = 0.85;
-/// The least likeness of such a request. Below it, the clauses are different rules.
+/// The lowest similarity of wordings, from 0 to 1, at which users' clauses count as one rule stated
+/// several times. Below it, they count as different rules.
 const MIN_LIKENESS: f64 = 0.4;
-/// The share of its score that a weak request keeps if it is not worded as a rule.
+/// The factor that lowers the ranking weight of a repeated user request which has weak evidence and
+/// is not worded as a rule.
 const DOUBTFUL: f64 = 0.65;
-/// The least force of a strong request whose wordings share only one word, unless it is a rider.
+/// How firmly, from 0 to 1, a repeated user request must be worded to be recommended as a rule if
+/// its wordings share only one word. A request that nearly always accompanies other clauses is
+/// exempt.
 const LONE_WORD_FORCE: f64 = 0.35;
-/// The fewest conversations that make a request strong without its being worded as a rule.
+/// The fewest conversations in which users must make a request for it to be recommended as a rule,
+/// although they did not word it as one.
 const OFTEN: usize = 4;
-/// The least score of a request that is listed.
+/// The lowest ranking score at which a repeated user request is listed as a topic.
 const MIN_SCORE: f64 = 0.5;
-/// The least coherence of a strong request.
+/// How certain it must be, from 0 to 1, that a group of users' clauses all make the same request,
+/// for that request to be recommended as a rule.
 const COHERENT: f64 = 0.85;
-/// The least likeness of a strong request that has no other sign of a rule than being a rider.
+/// The similarity of wordings, from 0 to 1, from which a request that users keep adding to other
+/// tasks counts as repeated nearly word for word, which is a sign of a rule.
 const NEARLY_VERBATIM: f64 = 0.8;
 
-/// The signs that a request is a standing rule. Shares are of the request's conversations.
+/// The measures that show whether a repeated user request is a lasting rule. Each share is a
+/// fraction of the conversations that have the request.
 #[derive(Debug)]
 pub struct Signs {
     conversations: usize,
-    /// How alike the wordings are, from 0 to 1.
+    /// How alike the users' wordings of a repeated request are, from 0 to 1.
     likeness: f64,
-    /// The share of the talk about the request's terms that is this request.
+    /// Roughly the share of the conversations that use a repeated user request's key words in which
+    /// those words are used to make that request.
     purity: f64,
-    /// How much the request is worded as a rule, from 0 to 1.
+    /// How firmly users word a repeated request as a rule, from 0 to 1.
     force: f64,
-    /// In how many conversations the request is at least firm, or a correction.
+    /// In how many conversations a user made the request as a demand, a prohibition, a lasting rule
+    /// or a correction of the agent.
     firm: usize,
-    /// In how many conversations the request is said to hold beyond the task.
+    /// In how many conversations a user said that the request holds beyond the current task.
     standing: usize,
-    /// The share in which the request came with other clauses.
+    /// The share of a repeated user request's conversations in which its message had other clauses
+    /// too.
     riders: f64,
-    /// The share in which the request was a rider or a follow-up.
+    /// The share of a repeated user request's conversations in which its message had other clauses
+    /// too, or came after the agent had started work.
     afterthoughts: f64,
     /// Whether the request names a tool or a way of working.
     has_manner: bool,
-    /// Whether the clauses were gathered around a word that is only ever about a way of working.
+    /// Whether the repeated user request was found by a word, such as "squash", that is only ever
+    /// about a way of working.
     is_about_practice: bool,
-    /// Whether the wordings share more than one word.
+    /// Whether the users' wordings of a repeated request share more than one content word.
     has_context: bool,
-    /// Whether the request names an everyday step.
+    /// Whether the repeated user request names an everyday step, such as "commit" or "test".
     has_step: bool,
-    /// Whether the request names nothing but everyday steps.
+    /// Whether the repeated user request names nothing but everyday steps, such as "commit" or
+    /// "test".
     is_only_steps: bool,
-    /// Whether the clauses are orders, or long enough to be orders in an unknown language.
+    /// Whether users mostly worded the repeated request as an order. In a language that penta does
+    /// not know, any clause that is long enough counts as one.
     is_request: bool,
     is_spread: bool,
     is_batch: bool,
 }
 
 impl Signs {
-    /// Reads the signs of a group. `mentions` is how many conversations have the group's seed.
+    /// Measures the signs that a group of users' clauses states a lasting rule. `mentions` is how
+    /// many conversations have the word or word pair by which the group was found.
     pub fn of(group: &Group, mentions: usize, corpus: &Corpus<'_>) -> Self {
         let conversations = group.members.len();
         let best = |positions: &[usize], value: &dyn Fn(&Saying<'_>) -> f64| {
@@ -140,7 +166,8 @@ impl Signs {
         }
     }
 
-    /// Returns how much a rule could save in each conversation, which is 1 for a clear standing rule.
+    /// Estimates how useful a rule for a repeated user request would be in each conversation, from
+    /// 0 to 1. A request that users clearly mean as a lasting rule gets 1.
     fn weight(&self) -> f64 {
         if self.is_batch {
             return 0.0;
@@ -157,7 +184,8 @@ impl Signs {
         (self.conversations as f64).log2() * self.weight()
     }
 
-    /// Returns the weight by which the request competes with topics of other kinds.
+    /// Returns the weight by which a repeated user request is ranked among all topics, including
+    /// those about failures and commands.
     pub fn listed_weight(&self) -> f64 {
         if self.is_worded_as_rule() {
             self.weight().max(WORDED_AS_RULE)
@@ -197,7 +225,8 @@ impl Signs {
         self.likeness >= MIN_LIKENESS && (self.standing > 1 || (self.firm > 1 && self.force >= 0.5))
     }
 
-    /// Tells whether there is any sign that the clauses are more than a chance likeness.
+    /// Tells whether a group of similar clauses from users' messages shows enough signs of a real
+    /// repeated request to be listed as a topic.
     pub fn is_worth_listing(&self) -> bool {
         let has_sign = self.standing > 0
             || self.firm > 1
@@ -206,14 +235,15 @@ impl Signs {
         has_sign && self.score() >= MIN_SCORE
     }
 
-    /// Returns how surely the clauses are one request, from 0 to 1.
+    /// Estimates how certain it is, from 0 to 1, that a group of users' clauses all make the same
+    /// request.
     fn coherence(&self) -> f64 {
         let sure = if self.is_about_practice { self.firm } else { self.standing };
         let likeness = self.likeness + LIKENESS_OF_RULES * sure as f64 / self.conversations as f64;
         (likeness / FULL_LIKENESS).min(1.0) * (self.purity / FULL_PURITY).min(1.0).powi(2)
     }
 
-    /// Tells whether the request is attached to many other tasks in nearly the same words.
+    /// Tells whether users add a request to many different tasks in nearly the same words.
     fn is_pasted_rider(&self) -> bool {
         self.conversations >= OFTEN
             && self.is_spread
@@ -235,8 +265,9 @@ fn force(saying: &Saying<'_>) -> f64 {
     f64::min(worded + if saying.is_objection() { CORRECTION } else { 0.0 }, 1.0)
 }
 
-/// Returns the share of the talk about a group's seed that is the group's request. The nouns of a
-/// product come up in many other requests and questions, and the words of a rule hardly do.
+/// Estimates what share of the conversations that use a repeated request's key words use them to
+/// make that request. Names of product features come up in many other requests and questions,
+/// whereas the words of a rule rarely do.
 fn purity(
     group: &Group,
     orders: f64,

@@ -62,7 +62,7 @@ fn check(subject: &Subject, config: &Config) -> Vec<Diagnostic> {
     }
 }
 
-/// Reports the error, if any, with which the feature that uses a file refused to read it.
+/// Turns the error from parsing a file, if there was one, into a diagnostic of `penta check`.
 fn refusal<T>(read: Result<T>) -> Vec<Diagnostic> {
     Vec::from_iter(read.err().map(|error| Diagnostic::error(RULE.name, error)))
 }
@@ -145,7 +145,8 @@ fn for_hosts(subject: &Subject, file: &Document) -> Vec<Diagnostic> {
     missing.chain(near_misses).map(|error| Diagnostic::warning(RULE.name, error)).collect()
 }
 
-/// Looks among the `typed` keys for a misspelling of `key`, and returns an error at its line.
+/// Looks for a misspelling of `key` among the keys that a file's front matter has (`typed`), and
+/// returns an error at its line.
 pub(super) fn misspelt<'k>(
     file: &Document,
     mut typed: impl Iterator<Item = &'k String>,

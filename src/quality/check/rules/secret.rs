@@ -56,8 +56,8 @@ fn is_sample(value: &str) -> bool {
     ["example", "xxxxxx", "your", "..."].iter().any(|sign| value.contains(sign))
 }
 
-/// Tells whether letters and digits alternate as in a random password. A sample is mostly words
-/// with a number at the end, or counts up, as `a1b2c3` does.
+/// Tells whether a possible secret alternates between letters and digits as a random password does.
+/// A made-up example is mostly words with a number at the end, or counts up, as `a1b2c3` does.
 fn looks_generated(value: &str) -> bool {
     const MIN_LENGTH: usize = 8;
     const MIN_ALTERNATIONS: usize = 3;

@@ -123,8 +123,8 @@ fn loses_support(context: &Context<'_>, agent: &AgentId) -> Result<bool> {
     Ok(true)
 }
 
-/// Tells whether the agent already has this stage, or a higher one, on the branch that the change
-/// builds on.
+/// Tells whether an agent already has the stage that `file` gives it, or a higher one, on the
+/// branch that the checked change builds on.
 fn is_inherited(context: &Context<'_>, agent: &AgentId, file: &AgentFile) -> Result<bool> {
     let repo = &context.project.repo;
     for commit in context.before.inherited(repo, context.config)? {

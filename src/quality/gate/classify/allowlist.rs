@@ -8,7 +8,8 @@ use crate::store::project::Project;
 use crate::store::review::Base;
 
 const PATH: &str = ".penta/gate/allowlist.md";
-/// The allowlist's path, and the built-in text that applies until the default branch has that file.
+/// The path of the gate's allowlist of commands that need no review, and the built-in text that
+/// applies until the default branch has that file.
 pub const ALLOWLIST: (&str, &str) = (PATH, include_str!("../../../../templates/gate/allowlist.md"));
 
 /// The maintenance commands that a task may run without a review.

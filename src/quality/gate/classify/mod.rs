@@ -53,7 +53,8 @@ pub enum Decider {
     Allowlist,
     Rules,
     Model,
-    /// The class is GENERATE by default, because no guess was confident enough or something failed.
+    /// The task got the default class GENERATE, whose work is reviewed, because no guess at its
+    /// class was confident enough or something failed.
     Default,
 }
 

@@ -26,8 +26,9 @@ pub struct Gate {
     pub opened: Timestamp,
     /// The gate's rounds of review in order. There is always at least one.
     pub rounds: Vec<Round>,
-    /// The hash of the model's repair that was last handed over, and the review branch that has it,
-    /// if any. It is `None` until a repair has been handed over.
+    /// The hash of the last version of the deliverable that a model repaired and the gate
+    /// delivered, and the review branch that has it, if any. It is `None` until a repair has been
+    /// delivered.
     pub delivered: Option<(String, Option<String>)>,
     /// When the gate began to wait for a person, if it ever has.
     pub held: Option<Timestamp>,
@@ -39,7 +40,8 @@ pub struct Gate {
     pub decided: Option<Timestamp>,
     /// The gate's final verdict and the reason for it, once the gate is closed.
     pub closed: Option<(Verdict, String)>,
-    /// Why the gate's release no longer holds, if a role's command was run again and did not pass.
+    /// Why the work that the gate released is no longer accepted, if a reviewer role's command was
+    /// run again later and did not pass.
     overturned: Option<String>,
 }
 
@@ -174,8 +176,8 @@ impl Replay for Gate {
 }
 
 impl Gate {
-    /// Tells whether a review comes from running a command of the last round again, in a work tree
-    /// that has changed.
+    /// Tells whether a review comes from running a role's command again within the gate's last
+    /// round, because the work tree has changed since the command first ran.
     fn repeats_a_command(&self, review: &Review) -> bool {
         let earlier = self.last().reviews.get(&review.role);
         review.round == self.rounds.len() && earlier.is_some_and(|it| it.tree != review.tree)
@@ -255,8 +257,9 @@ impl Gate {
         }
     }
 
-    /// Tells whether a person's review of the branch can make up for a missing model review. It
-    /// cannot if a command reached no result, or if the work is unreadable or too large.
+    /// Tells whether work that no model could review may still go to a review branch, where a
+    /// person will read it. It may not if a reviewer role's command reached no result, or if the
+    /// work is unreadable or too large.
     fn may_go_to_review_branch(&self) -> bool {
         let Opening { for_review, unreadable, commands, .. } = &self.opening;
         let needs_person = |review: &Review| {

@@ -120,8 +120,8 @@ pub fn name(project: &Project, operation: &str) -> String {
     text::code(&project.redactor().text(operation), 60)
 }
 
-/// Returns the reason that is recorded for work which is sensitive because another gate still holds
-/// it.
+/// Returns the reason why work needs a person's approval when another gate, with the given id,
+/// still holds the same work or has denied it.
 pub fn withheld_by(gate: &str) -> String {
     format!("gate {gate} holds or has denied this work")
 }

@@ -24,9 +24,11 @@ pub struct Section {
 /// The place of penta's section in a text, and the hosts that the section names.
 struct Marked<'t> {
     lines: Range<usize>,
-    /// The bytes of the section's first line, without its line ending.
+    /// The byte range of the line that opens penta's section in an instruction file, without its
+    /// line ending.
     opening: Range<usize>,
-    /// The bytes between the section's first and last line, without the white space around them.
+    /// The byte range of the text between the opening and closing lines of penta's section in an
+    /// instruction file, without the white space around it.
     body: Range<usize>,
     hosts: BTreeSet<&'t str>,
 }
@@ -74,7 +76,7 @@ impl Addition for Section {
     }
 
     fn what_was_removed(&self, rest: &str) -> &'static str {
-        if rest.contains(BEGIN) { "this host's name; others need the section" } else { self.what() }
+        if rest.contains(BEGIN) { "this host's name from the shared section" } else { self.what() }
     }
 
     fn add(&self, text: &str) -> Result<String> {
@@ -86,7 +88,8 @@ impl Addition for Section {
     }
 }
 
-/// Replaces the section's body if it is still as an earlier release wrote it.
+/// Updates the text of penta's section in an instruction file, if it is still as an earlier release
+/// wrote it.
 fn with_current_body(text: &str, body: Range<usize>) -> String {
     if !renewal::is_released(&(text[body.clone()].replace("\r\n", "\n") + "\n")) {
         return text.to_owned();

@@ -22,7 +22,8 @@ pub struct InYaml {
 /// The MCP server's table in a TOML file.
 pub struct InToml;
 
-/// The commands that an entry of penta's may have, whichever platform it was written on.
+/// The commands that penta may have written into a host's settings to start its MCP server, on any
+/// platform.
 const COMMANDS: [&[&str]; 2] = [mcp_server::THROUGH_SHELL, mcp_server::DIRECT];
 
 impl InToml {

@@ -13,8 +13,9 @@ use crate::hosts::install::{Content, Part};
 use crate::hosts::{self, HookHost};
 use crate::setup::install::settings::{self, Addition};
 
-/// Tells whether the file at `path` would hold nothing but penta's import of AGENTS.md, and would
-/// be what keeps the host from reading nested AGENTS.md files.
+/// Tells whether a host's instruction file at `path` would hold nothing but penta's import of
+/// AGENTS.md, while its existence would stop the host from reading the AGENTS.md files in
+/// subfolders.
 pub fn are_hidden_by(repo: &Repo, host: HookHost, path: &Path) -> Result<bool> {
     let is_import = |part: &&Part| {
         matches!(part.content, Content::ImportOfInstructions) && repo.root().join(part.path) == path

@@ -18,9 +18,9 @@ use crate::setup::install::settings::{self, Addition};
 /// The way to write one of the files that a host needs, or to add penta's entries to it, and to
 /// undo that again.
 pub enum PartEditor {
-    /// The whole file is penta's, and has this text.
+    /// The whole file that is installed for a host belongs to penta, and has this text.
     File(&'static str),
-    /// The file is the user's, and gets these entries.
+    /// The file belongs to the user, and an install adds these entries of penta's to it.
     Entry(Box<dyn Addition>),
 }
 
@@ -57,8 +57,8 @@ impl PartEditor {
     }
 
     /// Plans to write penta's file at `path`, or to add penta's entries to the user's file there.
-    /// `is_first` marks a host's first install, when all that the file holds is the user's, however
-    /// much it looks like penta's.
+    /// `is_first` marks a host's first install, when everything already in the file counts as the
+    /// user's, even if it looks like penta's entries.
     pub fn put(&self, job: &mut Job, path: &Path, is_first: bool) -> Result<()> {
         let entry = match self {
             Self::File(text) => return job.write(path, text),

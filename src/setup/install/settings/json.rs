@@ -160,7 +160,8 @@ fn move_comments_off_the_line(root: &CstRootNode, member: &CstNode) {
     }
 }
 
-/// Returns a file's text without its object: nothing at all, or `{}` among the file's comments.
+/// Returns the text of a JSON file whose top-level object has been removed. The text is empty,
+/// unless the file has comments, which are kept around an empty `{}`.
 fn without_value(root: &CstRootNode) -> String {
     if !root.children().iter().any(CstNode::is_comment) {
         return String::new();

@@ -9,7 +9,8 @@ use crate::base::{Context, Result};
 /// The fewest letters in a prefix match. A term also matches words that start with it or that it
 /// starts with, because people shorten words: `auth` for `authentication`, `repo` for `repository`.
 const MIN_PREFIX: usize = 4;
-/// The weight of a prefix match, where an exact match weighs 1.
+/// The weight in a search score of a word that matches a search term only by its prefix. An exact
+/// match weighs 1.
 const PREFIX_WEIGHT: f64 = 0.5;
 /// The fewest letters that a search term and a word must share at their start to count as the same
 /// word, since different words rarely share so many.

@@ -27,27 +27,31 @@ const SCHEMA: &str = "
     CREATE INDEX IF NOT EXISTS flagged ON texts (precedence DESC, name) WHERE flagged;
     CREATE TABLE IF NOT EXISTS postings (term TEXT, text INTEGER, collection INTEGER, count REAL,
         length REAL, tiebreak INTEGER, PRIMARY KEY (term, text)) WITHOUT ROWID;";
-/// The settings for writing. Each text adds postings all over their table, so a cache of up to 64 MB
-/// saves writing the same pages again and again.
+/// The SQLite settings for writing the search index. Each text adds rows all over the table of
+/// terms, so a page cache of up to 64 MB saves writing the same pages again and again.
 const PRAGMAS: &str = "PRAGMA secure_delete = ON; PRAGMA cache_size = -65536;";
 const TOTALS: &str = "UPDATE collections SET (texts, length) =
     (SELECT count(*), total(length) FROM texts WHERE collection = collections.number)";
 const WRITE: &str = "update the search index";
-/// The most bytes of files in an update that counts as small. Indexing them takes about half a
-/// second.
+/// The most bytes of changed files for which an update of the search index counts as small.
+/// Indexing them takes about half a second.
 const SMALL_UPDATE: u64 = 1 << 20;
-/// How many bytes each file counts for besides its content, since even removing one takes time.
+/// How many bytes are added for each file when the size of a search index update is estimated,
+/// since even removing a file takes time.
 const BYTES_PER_FILE: u64 = 1 << 10;
-/// How often a long update commits, so that a process which is killed keeps most of its work.
+/// How often a long update of the search index commits, so that a process which is killed keeps
+/// most of its work.
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
 
 /// What has to be done to bring the search index up to date.
 pub struct Update<'a, T> {
     sources: &'a Sources<'a, T>,
-    /// The stamp of all the files together, which the index stores once it is complete.
+    /// A hash of the metadata of all the files to index, which the search index stores once it is
+    /// complete.
     overall: Stamp,
     is_needed: bool,
-    /// The files that are new or changed, each with the stamp to store for it.
+    /// The files that are new or changed since they were indexed, each with the hash of its
+    /// metadata to store in the search index.
     outdated: Vec<(&'a str, Stamp)>,
     gone: Vec<String>,
 }
@@ -75,8 +79,8 @@ impl<'a, T: Serialize> Update<'a, T> {
         Ok(update)
     }
 
-    /// Tells whether the update is small enough to be made while a host waits. `root` is the folder
-    /// that the files' paths start from.
+    /// Tells whether an update of the search index is small enough to be made while a host waits
+    /// for a hook. `root` is the folder that the files' paths start from.
     pub fn is_small(&self, root: &Path) -> bool {
         let size = |path: &str| root.join(path).metadata().map_or(0, |file| file.len());
         let sizes = self.outdated.iter().map(|(path, _)| size(path));

@@ -7,37 +7,43 @@ use std::ops::Range;
 use crate::base::Result;
 use crate::base::trace::{self, Call, ErrorKind, Step, calls};
 
-/// How many calls are kept before a failure, and how many after it. Mining looks no further for a
-/// response to an error.
+/// How many tool calls before a failure, and how many after it, are kept when a long run is
+/// shortened for the journal. The search for an error's fix looks no further.
 const CALLS_BEFORE: usize = 2;
 const CALLS_AFTER: usize = 6;
-/// How often one call may fail with one output before its further failures count as repeats.
+/// How often one tool call may fail with the same output before its further failures get a low
+/// priority, when a long run is shortened for the journal.
 const MAX_ALIKE: usize = 20;
-/// The most steps in a group, so that one huge batch of parallel calls can still be cut.
+/// The most steps that are kept or cut as one group when a long run is shortened for the journal.
+/// The limit lets even a huge batch of parallel calls be cut.
 const MAX_GROUP: usize = 64;
-/// The most bytes that the line which marks a cut can take.
+/// The most bytes in the line that marks where steps were left out of a shortened run.
 const CUT_SIZE: usize = 40;
 
-/// Why a group of steps is worth keeping, from the strongest reason to the weakest.
+/// Why a group of steps is worth keeping when a long run is shortened for the journal, from the
+/// strongest reason to the weakest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Priority {
-    /// The group is the run's first or last.
+    /// The group of steps is the first or the last in its run.
     End,
     Failure,
-    /// The group is this many calls away from a failure.
+    /// The group of steps is this many tool calls away from a failed call.
     NearFailure(usize),
-    /// The group holds a prompt, a correction, or a call that was stopped.
+    /// The group of steps holds a prompt, a correction, or a tool call that was refused,
+    /// interrupted or cancelled.
     Person,
     RepeatedFailure,
-    /// The group is this many groups away from the nearer end of the run.
+    /// The group of steps has no special reason to be kept, and is this many groups away from the
+    /// run's start or end, whichever is nearer.
     Quiet(usize),
 }
 
-/// The sizes in bytes that a long run's digest keeps to.
+/// The size limits, in bytes, for the shortened steps of a long run that the journal keeps.
 pub struct Limits {
-    /// The size up to which any step is kept.
+    /// The size in bytes up to which ordinary steps are added to a shortened run in the journal.
     pub usual: usize,
-    /// The size up to which failures and the calls around them are kept.
+    /// The larger size in bytes up to which important steps, such as failures and the calls around
+    /// them, are added to a shortened run in the journal.
     pub for_failures: usize,
 }
 
@@ -98,7 +104,8 @@ fn cut(steps: usize) -> Result<String> {
     trace::to_lines((steps > 0).then_some(Step::Cut { steps }))
 }
 
-/// Counts the steps of the run that one step of a digest stands for.
+/// Counts how many of a run's original steps one step of its shortened form stands for. That is 1,
+/// except for a marker of steps that were left out.
 pub fn steps_in(step: &Step) -> usize {
     if let Step::Cut { steps } = step { *steps } else { 1 }
 }

@@ -13,14 +13,18 @@ use crate::base::trace::{self, ErrorKind, Step, action, salient};
 use crate::base::{Result, text};
 use long_run::Limits;
 
-/// The most bytes in a digest. Together with the largest front matter, a run's record stays under
-/// 64 KiB, unless its failures and the calls around them need more.
+/// The most bytes in a run's digest, the shortened steps that the journal keeps. Together with the
+/// largest front matter, a run's record stays under 64 KiB, unless its failures and the calls
+/// around them need more.
 const LIMITS: Limits = Limits { usual: 56 << 10, for_failures: 1 << 20 };
-/// How many bytes a digest keeps of each text, if the whole run fits that way.
+/// How many bytes of each text are kept in a run's digest (its shortened steps in the journal), if
+/// the whole run fits that way.
 const FULL_WIDTH: usize = 600;
-/// How many bytes the digest of a longer run keeps of each text.
+/// How many bytes of each text are kept in a run's digest (its shortened steps in the journal), if
+/// the run does not fit at [`FULL_WIDTH`].
 const NARROW_WIDTH: usize = 240;
-/// How many bytes the digest of a very long run keeps of each text that is far from any failure.
+/// How many bytes are kept of each text that is far from any failure, when a very long run is
+/// shortened for the journal.
 const QUIET_WIDTH: usize = 100;
 
 /// Says which of a run's texts the settings allow into the journal.
@@ -30,8 +34,8 @@ pub struct AllowedText {
     pub prompts: bool,
 }
 
-/// Renders a run's steps as a digest. If the digest is too large even with its texts shortened,
-/// stretches without a failure are cut.
+/// Renders a run's digest, the shortened steps that the journal keeps. If the digest is too large
+/// even with its texts shortened, stretches without a failure are cut.
 pub fn render(steps: &[Step], keep: AllowedText) -> Result<String> {
     let shortened = |width| steps.iter().filter_map(move |it| shorten(it, width, keep));
     let lines = match lines_if_small(shortened(FULL_WIDTH))? {
@@ -48,7 +52,8 @@ pub fn render(steps: &[Step], keep: AllowedText) -> Result<String> {
     Ok(format!("```jsonl\n{lines}```\n"))
 }
 
-/// Writes steps as JSON Lines, or returns `None` as soon as they outgrow a digest's usual size.
+/// Writes a run's steps as JSON Lines, or returns `None` as soon as they exceed the usual size
+/// limit for a run's steps in the journal.
 fn lines_if_small(steps: impl Iterator<Item = impl Serialize>) -> Result<Option<String>> {
     let mut lines = String::new();
     for step in steps {
@@ -76,8 +81,9 @@ pub fn withhold_reasons_for_stopping(steps: &mut [Step]) {
     }
 }
 
-/// Numbers the steps of a digest as if nothing had been cut from it, so that a step has the same
-/// position there as among those steps of the full trace that a digest can hold.
+/// Numbers the steps of a run's digest (its shortened form in the journal) as if none had been cut.
+/// A step thus has the same number in the digest as in the full trace, counting only the kinds of
+/// step that a digest can hold.
 pub fn positions(steps: &[Step]) -> Vec<usize> {
     let mut next = 0_usize;
     let position = |step| {
@@ -94,8 +100,8 @@ pub fn parse(body: &str) -> Result<Vec<Step>> {
     )
 }
 
-/// Returns a step as a digest holds it, with each text cut to about `width` bytes. Returns `None`
-/// for the kinds of step that a digest leaves out.
+/// Shortens one step of a run for the journal, by cutting each text to about `width` bytes. Returns
+/// `None` for the kinds of step that the journal leaves out.
 pub fn shorten(step: &Step, width: usize, keep: AllowedText) -> Option<Step> {
     let opening = |text: &str, kept: bool| {
         if kept { text::shortened(&text::visible(text), width) } else { String::new() }

@@ -25,13 +25,14 @@ use crate::store::project::Project;
 
 /// A gate, task or finding, whose whole state follows from its steps in the journal.
 pub trait Replay: Sized {
-    /// The folder of the journal in which this type's steps are stored.
+    /// Whether this type is a gate, a task or a finding, which decides the journal folder that
+    /// holds its steps.
     const KIND: LogKind;
     /// Whether a step that cannot be read is skipped with a warning. By default it is an error,
     /// because the missing step could be a denial or a cancellation.
     const SKIPS_DAMAGED_STEPS: bool = false;
 
-    /// The content of one of this type's step files.
+    /// The content of one journal file that records a step of this gate, task or finding.
     type Entry: LogEntry;
 
     /// Builds the initial state of a gate, task or finding from the step that creates it. Returns
@@ -64,10 +65,12 @@ pub trait LogEntry: Serialize + DeserializeOwned {
     /// Receives the body of the step file that the entry was read from.
     fn set_body(&mut self, _body: &str) {}
 
-    /// Receives the step's number just before the entry is written.
+    /// Receives the step's number in its gate's, task's or finding's log, just before the step is
+    /// written to the journal.
     fn set_number(&mut self, _number: usize) {}
 
-    /// Reorders entries before a replay. They arrive sorted by number, and then by file name.
+    /// Reorders the steps of a gate, task or finding before its state is rebuilt from them. They
+    /// arrive sorted by number, and then by file name.
     fn sort(_entries: &mut [Self]) {}
 }
 

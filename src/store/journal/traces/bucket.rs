@@ -17,7 +17,8 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(120);
 const RETRIES: u8 = 3;
 /// The longest pause before a retry, whatever the server asks for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
-/// The error codes with which stores refuse a path-style address.
+/// The error codes with which S3-compatible servers refuse an address that has the bucket's name in
+/// its path.
 const NEEDS_VIRTUAL_HOST: [&str; 2] = ["SecondLevelDomainForbidden", "PathStyleDomainForbidden"];
 
 pub struct Bucket {

@@ -71,7 +71,7 @@ fn act(remedy: &Remedy) -> String {
     }
 }
 
-/// Says how a call that has failed is to be changed.
+/// Writes, in Chinese, the part of a rule that says how to change a call that has failed.
 fn change(response: &Response) -> String {
     let subject = code(response.subject());
     match response {

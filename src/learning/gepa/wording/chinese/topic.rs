@@ -7,7 +7,8 @@ use crate::learning::gepa::wording::{code, list};
 use crate::learning::topics::command::{ProjectCommand, Purpose};
 use crate::learning::topics::cure::{Absent, Linter, Observed, Sort};
 
-/// Says how to avoid a failure. `error` is the failure's error as a code span.
+/// Writes a rule in Chinese that says how to avoid a failure. `error` is the failure's error as a
+/// code span.
 pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
     let subjects: Vec<_> = cure.changes.iter().map(|it| it.subject().to_owned()).collect();
     let all = list(&subjects, " 和 ");
@@ -53,18 +54,20 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
     Some(format!("{}{}。", advice.trim_end(), reason.unwrap_or_default()))
 }
 
-/// Says what to do when a sandbox stops a command, as it has stopped `commands`.
+/// Writes a rule in Chinese that says what to do when a sandbox blocks a command. `commands` are
+/// those that it has blocked.
 pub fn when_blocked(commands: &[String]) -> String {
     let such_as = (!commands.is_empty()).then(|| format!(" {} 等", list(commands, "、")));
     format!("当{}命令被沙箱拦下时，申请批准在沙箱外运行。", such_as.unwrap_or_default())
 }
 
-/// Says which variables move a folder that a sandbox keeps commands from writing to.
+/// Writes a rule in Chinese that says which environment variables to set when a sandbox keeps
+/// commands from writing to a folder.
 pub fn writable_folder(variables: &[String]) -> String {
     format!("在沙箱中把 {} 指向可写的临时目录：默认目录在沙箱中是只读的。", list(variables, " 和 "))
 }
 
-/// Says that something does not exist.
+/// Writes a rule in Chinese that says that an option, script, skill or file does not exist.
 pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
     let name = code(name);
     let fact = match sort {
@@ -78,7 +81,7 @@ pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
     format!("{fact}。{}", advice.unwrap_or_default())
 }
 
-/// Says how to pass a linter or a format check.
+/// Writes a rule in Chinese that says how to pass a linter or a format check.
 pub fn linter(Linter { name, check, fixer, rules, messages }: &Linter) -> String {
     let advice = match (fixer.as_deref().map(code), check.as_deref().map(code)) {
         (Some(fixer), Some(check)) => format!("修改后先运行 {fixer}，再运行 {check}。"),
@@ -95,7 +98,7 @@ pub fn linter(Linter { name, check, fixer, rules, messages }: &Linter) -> String
     format!("{advice}{}", broken.unwrap_or_default())
 }
 
-/// Says which commands the project is built and checked with.
+/// Writes a rule in Chinese that says which commands the project is built and checked with.
 pub fn commands(project: &ProjectCommand) -> String {
     let lines: Vec<_> = project.needed.iter().map(|(_, line)| line.clone()).collect();
     if project.before_commit {

@@ -7,7 +7,8 @@ use crate::learning::gepa::wording::{code, list};
 use crate::learning::topics::command::{ProjectCommand, Purpose};
 use crate::learning::topics::cure::{Absent, Linter, Observed, Sort};
 
-/// Says how to avoid a failure. `error` is the failure's error as a code span.
+/// Writes a rule in English that says how to avoid a failure. `error` is the failure's error as a
+/// code span.
 pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
     let subjects: Vec<_> = cure.changes.iter().map(|it| it.subject().to_owned()).collect();
     let all = list(&subjects, " and ");
@@ -91,7 +92,8 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
     Some(format!("{advice}{}.", reason.unwrap_or_default()))
 }
 
-/// Says what to do when a sandbox stops a command, as it has stopped `commands`.
+/// Writes a rule in English that says what to do when a sandbox blocks a command. `commands` are
+/// those that it has blocked.
 pub fn when_blocked(commands: &[String]) -> String {
     let such_as = (!commands.is_empty()).then(|| format!(" such as {}", list(commands, " or ")));
     format!(
@@ -100,7 +102,8 @@ pub fn when_blocked(commands: &[String]) -> String {
     )
 }
 
-/// Says which variables move a folder that a sandbox keeps commands from writing to.
+/// Writes a rule in English that says which environment variables to set when a sandbox keeps
+/// commands from writing to a folder.
 pub fn writable_folder(variables: &[String]) -> String {
     let all = series(variables);
     format!(
@@ -108,7 +111,7 @@ pub fn writable_folder(variables: &[String]) -> String {
     )
 }
 
-/// Says that something does not exist.
+/// Writes a rule in English that says that an option, script, skill or file does not exist.
 pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
     let name = code(name);
     let fact = match sort {
@@ -126,7 +129,7 @@ pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
     format!("{fact}.{}", advice.unwrap_or_default())
 }
 
-/// Says how to pass a linter or a format check.
+/// Writes a rule in English that says how to pass a linter or a format check.
 pub fn linter(Linter { name, check, fixer, rules, messages }: &Linter) -> String {
     let check = check.as_deref().map(code);
     let (mut advice, mut others) = (Vec::new(), Vec::new());
@@ -156,7 +159,7 @@ pub fn linter(Linter { name, check, fixer, rules, messages }: &Linter) -> String
     sentences.join(" ")
 }
 
-/// Says which commands the project is built and checked with.
+/// Writes a rule in English that says which commands the project is built and checked with.
 pub fn commands(project: &ProjectCommand) -> String {
     let lines: Vec<_> = project.needed.iter().map(|(_, line)| line.clone()).collect();
     let all = list(&lines, ", then ");

@@ -20,13 +20,14 @@ const TRIGGERS: [&str; 3] = ["pull_request", "pull_request_target", "merge_group
 struct Call {
     path: String,
     line: usize,
-    /// The call's words after `check`, without the options that only choose the output.
+    /// The arguments of one call of `penta check`, without the options that only choose the output.
     arguments: Vec<String>,
     ignores_failure: bool,
-    /// The `if` of the call's job and of its step, and the values of the variables that the call
-    /// uses.
+    /// The `if` conditions of the CI job and step that call `penta check`, and the values of the
+    /// variables that the call uses.
     conditions: Vec<Value>,
-    /// The [`TRIGGERS`] on which the call's workflow runs, each with that trigger's filters.
+    /// The events among [`TRIGGERS`] on which the CI workflow with this call of `penta check` runs,
+    /// each with that event's filters.
     triggers: Vec<(&'static str, Value)>,
 }
 
@@ -72,7 +73,8 @@ fn weakening(old: &Call, new: &Call) -> Option<String> {
     Some(what.into())
 }
 
-/// Tells whether a trigger's new filters may leave out an event that the old ones let in.
+/// Tells whether the changed filters of a CI workflow's trigger may skip an event on which the
+/// workflow ran before.
 fn is_narrower(old: &Value, new: &Value) -> bool {
     let list = |filters: &Value, key: &str| filters.get(key).cloned().map(to_list);
     let has_more = |one: &[String], other: &[String]| one.iter().any(|it| !other.contains(it));
@@ -174,7 +176,8 @@ fn arguments_of_check(command: &shell::Command) -> Option<Vec<String>> {
     Some(arguments)
 }
 
-/// Tells whether the rest of a call's line makes it succeed in any case, as `|| true` does.
+/// Tells whether the rest of a shell line after `penta check` makes the line succeed in any case,
+/// as `|| true` does.
 fn hides_failure(line: &str) -> bool {
     let rest = line.split_once(" check").map_or(line, |(_, rest)| rest);
     let rest = rest.split(" #").next().unwrap_or(rest).trim_end();

@@ -30,8 +30,8 @@ pub fn run_by(command: &CommandLine) -> Vec<String> {
     scripts
 }
 
-/// Reports each of `paths` that was a file before the change, and is now different or gone. `owner`
-/// names the case, task or role that the file judges.
+/// Reports each script in `paths` that the checked change edits or deletes. `owner` names the
+/// regression case, task template or reviewer role whose check uses the script.
 pub fn changed(
     before: &Snapshot<'_>,
     after: &Snapshot<'_>,

@@ -54,8 +54,8 @@ pub fn read(clause: &str, link: Link) -> Reading {
     }
 }
 
-/// Tells whether the verb between `before` and `after` serves as a noun or a modifier, and so asks
-/// for nothing.
+/// Tells whether a Chinese verb in a task serves as a noun or a modifier, and so asks for nothing.
+/// `before` and `after` are the text around the verb.
 fn is_noun(before: &str, after: &str) -> bool {
     let has_complement = after.starts_with(['一', '下', '到', '给', '成', '掉']);
     grammar().told.are_in(after)
@@ -64,8 +64,9 @@ fn is_noun(before: &str, after: &str) -> bool {
         || (grammar().fronted.are_in(before) && grammar().document_after.are_in(after))
 }
 
-/// Returns the class of what a Chinese clause orders, going by its commands and verbs that start
-/// before byte `end`. Of several classes, the one with the highest precedence wins.
+/// Returns the task class, such as maintenance, that a Chinese clause asks for, going by its
+/// commands and verbs that start before byte `end`. Of several classes, the one with the highest
+/// precedence wins.
 fn orders(text: &str, end: usize) -> Option<Class> {
     let mut classes = Vec::new();
     let mut object_is_read = false;

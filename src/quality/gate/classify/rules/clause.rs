@@ -67,8 +67,9 @@ fn unquoted(found: &Captures<'_>) -> String {
     format!(" {} ", if is_command { inside } else { "quoted" })
 }
 
-/// Marks as maintenance each clause that only restates an upkeep command. In "update brew: run brew
-/// upgrade", the first clause asks for nothing beyond the second.
+/// Classifies as maintenance each clause of a task that only restates a tool's command for updating
+/// or tidying. In "update brew: run brew upgrade", the first clause asks for nothing beyond the
+/// second.
 fn mark_restatements(clauses: &mut [Clause]) {
     let needs_review = |(_, reading): &Clause| {
         matches!(reading, Reading::Asks(Class::Generate) | Reading::Unknown)

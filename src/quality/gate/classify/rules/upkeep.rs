@@ -8,13 +8,14 @@ use crate::quality::gate::classify::words::WORDS;
 /// `rustup self update`.
 const MAX_GROUPS: usize = 2;
 
-/// Whether anything around some words shows that they are a command. Their shape is not enough,
-/// since "status update" has the shape of a command too.
+/// Whether the text around some words of a task shows that they are a shell command. The words
+/// alone are not enough, since "status update" looks just like "brew update".
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Context {
-    /// The words follow "run", or they are a code span or part of a longer shell line.
+    /// The words of a task are marked as a shell command: they follow "run", or they are a code
+    /// span or part of a longer shell line.
     Command,
-    /// Nothing marks the words as a command.
+    /// Nothing in the task's text marks these words as a shell command.
     Bare,
 }
 
@@ -94,7 +95,8 @@ pub fn tool_in(clause: &str) -> Option<&str> {
     })
 }
 
-/// Tells whether a clause only says what a tool's command does, as "update it" does.
+/// Tells whether a clause of a task only says what the update command of `tool` does, as "update
+/// it" does next to `brew upgrade`.
 pub fn is_restated_by(clause: &str, tool: &str) -> bool {
     let without_tool = clause.replace(tool, " ");
     let words: Vec<_> = without_tool.split_whitespace().collect();
@@ -117,7 +119,8 @@ fn program(command: &str) -> &str {
     without_launchers(command).split(' ').next().unwrap_or_default()
 }
 
-/// Returns the words after the subcommand, if the subcommand is one that updates or tidies.
+/// Returns a command's arguments after its subcommand, if that subcommand updates or tidies, as
+/// `upgrade` does in `brew upgrade`.
 fn operands<'w>(after_program: &'w [&'w str], is_manager: bool) -> Option<&'w [&'w str]> {
     let lists = &WORDS.upkeep;
     let mut groups = 0;

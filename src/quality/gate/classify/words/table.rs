@@ -24,10 +24,10 @@ pub struct Rule {
 /// What a rule for classifying a task requires of the object of a clause's verb.
 pub enum Object {
     Any,
-    /// The object must end in one of the nouns. In both languages the last noun says what a thing
-    /// is, so a "cache layer" is no cache.
+    /// The object of the verb in a task's clause must end in one of these nouns. In English and
+    /// Chinese the last noun says what a thing is, so a "cache layer" is not a cache.
     Is(Arc<Words>),
-    /// One of the words must stand somewhere in the clause, outside its verb.
+    /// One of these words must stand somewhere in the task's clause, outside its verb.
     Mentions(Arc<Words>),
 }
 
