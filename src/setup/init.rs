@@ -49,7 +49,8 @@ pub struct NextStep {
 /// What `penta init` is asked to do.
 #[derive(Default)]
 pub struct Request<'a> {
-    /// The modules to set up in full. If there are none, the settings decide.
+    /// The modules whose starter files and skills are written, and which new settings turn on. If
+    /// the list is empty, the existing settings decide.
     pub only: &'a [Module],
     /// Whether `penta init` replaces the skills and the pre-commit hook that an earlier version
     /// wrote, if they have not been edited.

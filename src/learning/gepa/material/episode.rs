@@ -30,7 +30,7 @@ pub struct Episode {
     /// which similar errors are grouped.
     pub signature: Arc<str>,
     pub failed: Callee,
-    /// The script that the failed call ran, if the call was to an interpreter.
+    /// The path of the script file that the failed call ran, if the call was to an interpreter.
     pub script: Option<Box<str>>,
     /// The top folder of the first relative path in the failed shell command, if it names one.
     pub folder: Option<Box<str>>,
