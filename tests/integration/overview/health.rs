@@ -170,7 +170,7 @@ fn a_teammates_unused_host_is_only_a_note_but_a_lost_installation_is_a_warning()
     repo.write("AGENTS.md", before);
     assert_eq!(findings(&repo, "hermes"), ["warning installed"]);
     repo.penta(&["install", "hermes"]).ok();
-    repo.penta(&["uninstall", "hermes"]).ok().says("others need the section");
+    repo.penta(&["uninstall", "hermes"]).ok().says("name from the shared section");
     repo.penta(&["uninstall", "claude-code"]).ok().says("These stay").says(".git/penta");
 }
 

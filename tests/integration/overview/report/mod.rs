@@ -99,9 +99,9 @@ fn every_feature_has_its_section_and_what_waits_is_listed_once() {
     assert_eq!(pick(&written, &counts), json!([14, 14, 2, 3, 2, []]));
 
     let waiting = &data["waiting"]["items"];
-    assert_eq!(column(waiting, "kind")[..4], ["gate", "review", "promotion", "suggestion"]);
+    assert_eq!(column(waiting, "kind")[..4], ["gate", "review", "suggestion", "promotion"]);
     assert!(waiting[1]["change"]["diff"].as_str().unwrap().contains("\n+- When"));
-    assert_eq!(waiting[2]["commands"], json!(["penta cluster promote builder"]));
+    assert_eq!(waiting[3]["commands"], json!(["penta cluster promote builder"]));
 
     let suggestions = items(&data, "suggestions");
     assert!(row(suggestions, "status", "pending")["diff"].as_str().unwrap().contains("+- When"));
