@@ -88,6 +88,8 @@ class Archive:
         """Adopt every rule that mining finds, and return the hooks of an agent that
         gets them."""
         mined = json.loads(self.run("gepa", "run", "--json").output)
+        if not mined["suggestions"]:
+            raise SystemExit("mining found no rule in the made-up history")
         for suggestion in mined["suggestions"]:
             applied = self.run("gepa", "apply", suggestion["id"], "--json")
             self.run("review", "accept", json.loads(applied.output)["branch"])

@@ -1,4 +1,4 @@
-"""Times Claude Code's hooks for a sub-agent that gets notes, rules and siblings'
+"""Times Claude Code's hooks for a sub-agent that gets notes and siblings'
 results, and every host's hooks for a call about which penta has nothing to say."""
 
 import itertools
@@ -37,7 +37,7 @@ class Children:
         request = {"subagent_type": self.agent, "prompt": TASK}
         self.fire("PreToolUse", tool_name="Agent", tool_input=request)
         done = self.fire("SubagentStart", agent_id=self.child, agent_type=self.agent)
-        if "make db-up" not in done.output or "Notes for this task" not in done.output:
+        if "Notes for this task" not in done.output:
             sys.exit(f"the child did not get its context: {done.output}")
         return done
 
