@@ -80,14 +80,14 @@ struct Observed {
 
 /// The token counts of a step or a trajectory. Cached tokens are included in the prompt's count.
 #[derive(Default, Deserialize)]
+#[serde(default)]
 struct Metrics {
-    #[serde(alias = "total_prompt_tokens")]
+    #[serde(alias = "total_prompt_tokens", deserialize_with = "lenient::amount")]
     prompt_tokens: Option<u64>,
-    #[serde(alias = "total_completion_tokens")]
+    #[serde(alias = "total_completion_tokens", deserialize_with = "lenient::amount")]
     completion_tokens: Option<u64>,
-    #[serde(alias = "total_cached_tokens")]
+    #[serde(alias = "total_cached_tokens", deserialize_with = "lenient::amount")]
     cached_tokens: Option<u64>,
-    #[serde(default)]
     extra: Value,
 }
 
@@ -208,7 +208,7 @@ impl Metrics {
     fn tokens(&self) -> Option<Tokens> {
         self.prompt_tokens.or(self.completion_tokens)?;
         let keys = ["cache_creation_input_tokens", "total_cache_creation_input_tokens"];
-        let cache_write = keys.iter().find_map(|key| self.extra[key].as_u64());
+        let cache_write = keys.iter().find_map(|key| lenient::to_amount(&self.extra[key]));
         let [input, output, cache_read, cache_write] =
             [self.prompt_tokens, self.completion_tokens, self.cached_tokens, cache_write]
                 .map(Option::unwrap_or_default);

@@ -41,9 +41,12 @@ struct Conversation {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Usage {
+    #[serde(deserialize_with = "lenient::amount")]
     prompt_tokens: Option<u64>,
+    #[serde(deserialize_with = "lenient::amount")]
     completion_tokens: Option<u64>,
     prompt_tokens_details: Value,
+    #[serde(deserialize_with = "lenient::amount")]
     total_tokens: Option<u64>,
 }
 
@@ -85,7 +88,7 @@ impl Usage {
         let input = self.prompt_tokens?;
         // Some providers count reasoning in the total, but not in the completion.
         let output = self.completion_tokens?.max(self.total_tokens?.saturating_sub(input));
-        let cached = self.prompt_tokens_details["cached_tokens"].as_u64().unwrap_or(0);
+        let cached = lenient::to_amount(&self.prompt_tokens_details["cached_tokens"]).unwrap_or(0);
         Some(Tokens::from_whole_input(input, output, cached, 0))
     }
 }

@@ -61,24 +61,26 @@ pub fn outcome<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Outc
 /// Deserializes a count from a number, from digits in a string, or from an object such as
 /// `{"input":1,"output":2}`, whose total is taken.
 pub fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-    fn read(value: &Value) -> Option<u64> {
-        let rounded = |number: f64| (number >= 0.0).then(|| number.round() as u64);
-        match value {
-            Value::Number(number) => number.as_f64().and_then(rounded),
-            Value::String(text) => text.trim().parse().ok().and_then(rounded),
-            Value::Object(parts) => match parts.get("total").or(parts.get("total_tokens")) {
-                Some(total) => read(total),
-                None => Some(parts.values().filter_map(Value::as_u64).fold(0, u64::saturating_add)),
-            },
-            _ => None,
-        }
-    }
     match Value::deserialize(deserializer)? {
         Value::Null => Ok(None),
         Value::String(blank) if blank.trim().is_empty() => Ok(None),
-        value => read(&value).map(Some).ok_or_else(|| {
+        value => to_amount(&value).map(Some).ok_or_else(|| {
             D::Error::custom(format!("{} is not a count such as 1200", code(&to_text(value), 40)))
         }),
+    }
+}
+
+/// Converts a value to a count, as [`amount`] reads it.
+pub fn to_amount(value: &Value) -> Option<u64> {
+    let rounded = |number: f64| (number >= 0.0).then(|| number.round() as u64);
+    match value {
+        Value::Number(number) => number.as_f64().and_then(rounded),
+        Value::String(text) => text.trim().parse().ok().and_then(rounded),
+        Value::Object(parts) => match parts.get("total").or(parts.get("total_tokens")) {
+            Some(total) => to_amount(total),
+            None => Some(parts.values().filter_map(Value::as_u64).fold(0, u64::saturating_add)),
+        },
+        _ => None,
     }
 }
 

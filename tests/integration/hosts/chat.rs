@@ -197,3 +197,29 @@ fn a_cursor_child_is_recognised_by_its_folder() {
     let runs = repo.json(&["library", "list"]);
     assert_ne!(row(&runs, "agent", "main")["id"], row(&runs, "agent", "general-purpose")["id"]);
 }
+
+#[test]
+fn token_counts_may_be_text_or_have_a_decimal_point() {
+    let messages = [says("user", "Go"), says("assistant", "Done")];
+    let usage = json!({"prompt_tokens": "100", "completion_tokens": 5.0, "total_tokens": "105"});
+    let openai = vec![json!({"messages": messages, "usage": usage})];
+    let steps = json!([
+        {"source": "user", "message": "Go"},
+        {"source": "agent", "message": "Done", "metrics": usage},
+    ]);
+    let atif = vec![json!({"schema_version": "ATIF-v1.4", "steps": steps})];
+    let hermes = vec![json!({
+        "id": "s", "source": "cli", "started_at": 1_769_851_800, "messages": messages,
+        "input_tokens": "100", "output_tokens": 5.0,
+    })];
+    let answer = with(says("assistant", "Done"), json!({"usage": {"input": "100", "output": 5.0}}));
+    let pi = vec![
+        json!({"type": "session", "id": "s", "cwd": "/a", "rlmDepth": 0.0}),
+        json!({"type": "message", "id": "1", "message": messages[0]}),
+        json!({"type": "message", "id": "2", "parentId": "1", "message": answer}),
+    ];
+    for rows in [openai, atif, hermes, pi] {
+        let run = imported(rows);
+        assert_eq!(run["tokens"], 105, "{run:#}");
+    }
+}

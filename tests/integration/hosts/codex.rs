@@ -311,6 +311,15 @@ fn a_sub_agent_is_archived_from_its_parent_and_completed_by_its_own_rollout() {
 }
 
 #[test]
+fn token_counts_may_be_text_or_have_a_decimal_point() {
+    let usage = json!({"input_tokens": "100", "output_tokens": 5.0, "total_tokens": "105"});
+    let info = json!({"total_token_usage": usage, "last_token_usage": usage});
+    let run =
+        imported([parent(), message("user", "Go"), event("token_count", json!({"info": info}))]);
+    assert_eq!(run["tokens"], 105);
+}
+
+#[test]
 fn cached_tokens_are_not_counted_as_input() {
     let usage = json!({"input_tokens": 100, "cached_input_tokens": 60, "output_tokens": 5, "total_tokens": 105});
     let record =

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::trace::{AgentId, Tokens, lenient};
-use crate::hosts::common::transcript::content::{Content, arguments, or_default};
+use crate::hosts::common::transcript::content::{self, Content, arguments, or_default};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -185,10 +185,15 @@ pub struct UsageRecord {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Usage {
+    #[serde(deserialize_with = "content::count")]
     input_tokens: u64,
+    #[serde(deserialize_with = "content::count")]
     cached_input_tokens: u64,
+    #[serde(deserialize_with = "content::count")]
     cache_write_input_tokens: u64,
+    #[serde(deserialize_with = "content::count")]
     output_tokens: u64,
+    #[serde(deserialize_with = "content::count")]
     pub total_tokens: u64,
 }
 

@@ -10,7 +10,6 @@ use super::super::compaction;
 use super::Session;
 use crate::base::trace::lenient;
 use crate::hosts::common::transcript::chat::{Call, Function, Message};
-use crate::hosts::common::transcript::content::or_default;
 
 /// The sessions in a log of hook payloads by their ids, each with the line that it starts on.
 #[derive(Default)]
@@ -44,7 +43,7 @@ struct Details {
     parent_session_id: Option<String>,
     child_session_id: Option<String>,
     child_status: Option<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "lenient::amount")]
     duration_ms: Option<u64>,
 }
 

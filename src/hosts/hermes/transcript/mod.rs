@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::NAME;
 use crate::base::Result;
-use crate::base::trace::{AgentId, Ending, ErrorKind, Tokens};
+use crate::base::trace::{AgentId, Ending, ErrorKind, Tokens, lenient};
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::chat::Message;
 use crate::hosts::common::transcript::content::{self, Block, starts_with_any};
@@ -52,9 +52,13 @@ struct Session {
     started_at: Option<Timestamp>,
     #[serde(alias = "last_updated", deserialize_with = "content::time")]
     ended_at: Option<Timestamp>,
+    #[serde(deserialize_with = "lenient::amount")]
     input_tokens: Option<u64>,
+    #[serde(deserialize_with = "lenient::amount")]
     output_tokens: Option<u64>,
+    #[serde(deserialize_with = "lenient::amount")]
     cache_read_tokens: Option<u64>,
+    #[serde(deserialize_with = "lenient::amount")]
     cache_write_tokens: Option<u64>,
     messages: Vec<Message>,
     /// Whether the session was interrupted. Only hooks report this and `duration_ms`.

@@ -27,6 +27,7 @@ pub struct Entry {
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Body {
     Session {
+        #[serde(default, deserialize_with = "lenient::amount")]
         rlm_depth: Option<u64>,
         #[serde(alias = "branchedFrom")]
         parent_session: Option<String>,
@@ -66,9 +67,13 @@ pub struct Message {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Usage {
+    #[serde(deserialize_with = "content::count")]
     input: u64,
+    #[serde(deserialize_with = "content::count")]
     output: u64,
+    #[serde(deserialize_with = "content::count")]
     cache_read: u64,
+    #[serde(deserialize_with = "content::count")]
     cache_write: u64,
 }
 
