@@ -1,12 +1,17 @@
 //! Splits a document's body into passages, the smallest pieces that still make sense when read
 //! alone.
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 
 use super::Document;
-use crate::base::Result;
+use crate::base::{Result, text};
+
+const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// A piece of a document that makes sense alone: a paragraph, a table, a numbered list, or one item
 /// of a bulleted list. A code block stays with the paragraph before it.
@@ -138,7 +143,8 @@ pub(super) fn headings(body: &str) -> Vec<Heading> {
 
 fn blocks(body: &str, start: usize) -> Vec<Block> {
     let (mut blocks, mut depth) = (Vec::<Block>::new(), 0);
-    for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
+    let body = with_plain_markers(body);
+    for (event, span) in Parser::new_ext(&body, Options::ENABLE_TABLES).into_offset_iter() {
         let span = start + span.start..start + span.end;
         match &event {
             // A bulleted list is no block of its own, since each of its items is one.
@@ -166,6 +172,13 @@ fn blocks(body: &str, start: usize) -> Vec<Block> {
         }
     }
     blocks
+}
+
+/// Replaces a no-break space after a bullet or a heading's `#` with two plain spaces, which keeps
+/// all byte offsets. Text from a web page has such spaces, and Markdown would see a paragraph there.
+fn with_plain_markers(body: &str) -> Cow<'_, str> {
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?m)^( *(?:[-*+]|#+))\xA0"));
+    if body.contains(NO_BREAK_SPACE) { MARKER.replace_all(body, "$1  ") } else { body.into() }
 }
 
 impl BlockKind {
@@ -208,7 +221,10 @@ impl Block {
 /// Returns a list item's text without its bullet and without the indentation that the bullet
 /// causes.
 fn unbulleted(item: &str) -> String {
-    let content = item.trim_start().trim_start_matches(['-', '*', '+']).trim_start_matches(' ');
+    let content = item
+        .trim_start()
+        .trim_start_matches(['-', '*', '+'])
+        .trim_start_matches([' ', NO_BREAK_SPACE]);
     let indent = " ".repeat(item.len() - content.len());
     content.replace(&format!("\n{indent}"), "\n").trim().to_owned()
 }

@@ -103,7 +103,7 @@ fn bad_ids_sizes_and_symlinks_are_refused_and_nothing_is_written() {
 #[test]
 fn hand_written_passages_can_be_shown_superseded_and_forgotten() {
     let repo = Sandbox::new();
-    let file = "\u{feff}# Ours\r\n\r\n## Pinned\r\n\r\n* Be brief.\r\n\r\n## Tools\r\n\r\n* Use npm.\r\n* Use make.\r\n";
+    let file = "\u{feff}# Ours\r\n\r\n##\u{a0}Pinned\r\n\r\n*\u{a0}Be brief.\r\n\r\n## Tools\r\n\r\n*\u{a0}Use npm.\r\n* Use make.\r\n";
     repo.write(".memory/project-memory.md", file);
     repo.write(
         ".memory/project-memory/我的 笔记.md",
