@@ -49,6 +49,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::base::document::carriage_returns::as_line_feeds;
 use crate::base::{Context, Error, Result, dry_run};
 use invocation::{Exit, Invocation};
 
@@ -228,7 +229,8 @@ fn or_stdin(typed: String) -> Result<String> {
     if typed != "-" {
         return Ok(typed);
     }
-    std::io::read_to_string(std::io::stdin()).could_not("read standard input")
+    let text = std::io::read_to_string(std::io::stdin()).could_not("read standard input")?;
+    Ok(as_line_feeds(&text))
 }
 
 #[cfg(test)]

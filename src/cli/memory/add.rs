@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::base::document::carriage_returns::as_line_feeds;
 use crate::base::trace::lenient::parse_expiry;
 use crate::base::{Context, Result, text};
 use crate::cli::page::{self, CYAN, PLAIN, YELLOW};
@@ -61,8 +62,8 @@ impl Args {
         let scope = cluster::writable_memory(project, self.agent.as_deref())?;
         let Self { mut text, tag: tags, pin: pinned, run, expires, supersedes, author, .. } = self;
         if text == "-" {
-            text = std::io::read_to_string(std::io::stdin().take(MAX_INPUT))
-                .could_not("read the note")?;
+            let piped = std::io::read_to_string(std::io::stdin().take(MAX_INPUT));
+            text = as_line_feeds(&piped.could_not("read the note")?);
         }
         // A path that is not found from the current folder may be relative to the repository's
         // root.

@@ -20,6 +20,7 @@ use regex::{Captures, Regex};
 
 use super::Class;
 use super::deliverable::{Deliverable, Part};
+use crate::base::document::carriage_returns::as_line_feeds;
 use crate::base::text;
 use crate::store::project::Project;
 
@@ -131,7 +132,8 @@ fn find(text: &str, syntax: Syntax) -> Vec<String> {
     static CONTINUATION: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\\\n| [`^]\n"));
     static COMMENT: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"(?m)^[ \t]*(?:#|//|-- ).*$"));
-    let text = text::visible(text);
+    let text = as_line_feeds(text);
+    let text = text::visible(&text);
     let text = COMMENT.replace_all(&text, "");
     let joined = |found: &Captures<'_>| if found[0].starts_with(' ') { " " } else { "" };
     let mut text = CONTINUATION.replace_all(&text, joined).into_owned();

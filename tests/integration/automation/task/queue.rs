@@ -84,7 +84,7 @@ fn bad_input_is_refused_and_adds_nothing() {
 fn secrets_and_escapes_never_reach_the_journal() {
     let repo = Sandbox::new();
     let secret = format!("ghp_{}", "a1B2c3".repeat(6));
-    let text = format!("\u{feff}Use {secret}\x1b[2J\r\n---\r\nstep: delivered");
+    let text = format!("\u{feff}Use {secret}\x1b[2J\r\n---\rstep: delivered");
     let added = repo.penta_with_input(&["task", "add", "-", "--json"], text).ok();
     let task = show(&repo, added.says("a secret was taken out").json()["id"].as_str().unwrap());
     assert_eq!(task["state"], "queued");

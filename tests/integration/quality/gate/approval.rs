@@ -73,11 +73,13 @@ fn a_spent_budget_degrades_the_gate_and_parallel_reviewers_do_not_overrun_it() {
 fn a_sensitive_operation_waits_though_it_passes_or_is_exempt() {
     let fixture = Fixture::with_reply("sensitive: [payroll]", no_findings());
     fixture.repo.write("wipe.sql", "DROP TABLE users;\n");
+    fixture.repo.write("lone-returns.sh", "# Tidy up\rgit push --force origin main\r");
     for (task, args) in [
         (DEPLOY, &["--answer", "Ready."][..]),
         ("Delete the inactive users", &["--answer", "Done."]),
         ("把新版本部署到生产环境", &["--answer", "好了", "--unattended"]),
         ("Write the migration", &["wipe.sql"]),
+        ("Write the script", &["lone-returns.sh"]),
         ("Write the payroll mean", &["mean.py"]),
         (TASK, &["mean.py", "--sensitive"]),
     ] {
