@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::finding::{Finding, Severity};
 use crate::base::relevance::content_terms;
@@ -169,8 +170,10 @@ impl ReviewedText {
     fn quote(&self, finding: &Finding) -> Option<String> {
         static QUOTED: LazyLock<Regex> =
             LazyLock::new(|| text::pattern(r#"`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」"#));
-        let flat = |text: &str| text::line(text.trim().trim_matches('`'), usize::MAX);
-        let texts: Vec<_> = self.texts.iter().map(|it| text::line(it, usize::MAX)).collect();
+        // An accent may be one character in the text and two in the quotation, or the reverse.
+        let composed = |text: &str| text::line(text, usize::MAX).nfc().collect::<String>();
+        let flat = |text: &str| composed(text.trim().trim_matches('`'));
+        let texts: Vec<_> = self.texts.iter().map(|it| composed(it)).collect();
         let is_there = |quote: &String| {
             let pieces: Vec<_> = quote
                 .split("...")

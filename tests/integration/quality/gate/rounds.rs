@@ -67,6 +67,14 @@ fn a_finding_has_to_quote_the_deliverable_or_name_a_requirement() {
 }
 
 #[test]
+fn a_quotation_counts_however_its_accents_are_encoded() {
+    let findings = json!([{"severity": "P1", "problem": "Wrong name", "quote": "caf\u{e9} = 1"}]);
+    let fixture = Fixture::new("review: m", "", move |_| reply_with(findings.clone()));
+    fixture.repo.write("mean.py", "cafe\u{301} = 1\n");
+    assert_eq!(fixture.gate(TASK, &["mean.py"]).exits(1).json()["dropped"], 0);
+}
+
+#[test]
 fn the_solver_repairs_a_copy_which_arrives_on_a_review_branch() {
     let fixture = with_solver();
     fixture.repo.commit("Add the mean");
