@@ -104,7 +104,7 @@ pub fn split_key(entry: &str) -> Option<(&str, &str)> {
 fn with_plain_type_name(message: String) -> String {
     let Some((start, expected)) = message.rsplit_once(", expected ") else { return message };
     let plain = match expected {
-        "usize" | "u8" | "u16" | "u32" | "u64" => "a whole number",
+        "usize" | "u8" | "u16" | "u32" | "u64" | "i32" | "i64" => "a whole number",
         "f64" => "a number",
         _ if expected.starts_with("a nonzero ") => "a whole number above 0",
         _ => return message,

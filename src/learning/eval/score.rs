@@ -1,9 +1,9 @@
 //! Defines the result of a trial, and reads a score from a command's exit code or output.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::base::process::{CANNOT_JUDGE, Finished};
-use crate::base::trace::Step;
+use crate::base::trace::{Step, lenient};
 use crate::base::{Error, Result, text};
 
 /// The result of running one evaluation case once. Its texts are redacted.
@@ -43,9 +43,17 @@ pub struct Work {
 /// The score and feedback that a check or an evaluator gave.
 #[derive(Debug, PartialEq, Deserialize)]
 pub(super) struct Grade {
+    #[serde(deserialize_with = "number")]
     pub score: f64,
+    #[serde(default, deserialize_with = "lenient::label")]
     pub feedback: Option<String>,
+    #[serde(default, deserialize_with = "lenient::amount")]
     pub tokens: Option<u64>,
+}
+
+/// Deserializes a number that may be in quotes, as `jq --arg` writes it.
+fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    lenient::text(deserializer)?.trim().parse().map_err(de::Error::custom)
 }
 
 impl Trial {

@@ -125,3 +125,11 @@ fn trials_run_at_once_up_to_the_number_of_jobs() {
     write_case(&repo, "alone", "evaluator: mkdir lock && sleep 0.1 && rmdir lock && echo 1");
     eval(&repo, &["alone", "--jobs", "1", "--repeat", "3"]).ok();
 }
+
+#[test]
+fn a_score_in_quotes_is_read_and_wins_over_a_number_in_the_log() {
+    let repo = with_kernel("true");
+    repo.write("score.txt", "1\n{\"score\": \"0.5\", \"tokens\": 12.0}\n");
+    write_case(&repo, "a", &format!("evaluator: cat {}", repo.path("score.txt").display()));
+    assert_eq!(case(&eval(&repo, &["--json"]).json(), "a")["score"], 0.5);
+}
