@@ -1,11 +1,14 @@
 //! Implements `penta sync`, which shares the journal with a remote.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::io::IsTerminal;
+use std::mem::discriminant;
 
 use crate::archive::{self, Direction, Outgoing, Synced};
 use crate::automation::background;
 use crate::automation::background::consent::{Consent, Scope};
+use crate::base::trace::Step;
 use crate::base::{Result, text};
 use crate::cli::library::show;
 use crate::cli::page::{self, BOLD, DIM, Page};
@@ -113,9 +116,10 @@ fn end_automatic_syncs(invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-/// How many steps of a sample run, or texts of a sample task, gate or finding, are shown to the
-/// person who is asked to confirm a push.
-const STEPS_SHOWN: usize = 10;
+/// How many sample runs are shown to the person who is asked to confirm a push.
+const RUNS_SHOWN: usize = 3;
+/// How many texts of a sample task, gate or finding are shown before a push.
+const TEXTS_SHOWN: usize = 10;
 /// How many characters of each text of a task, gate or finding are shown before a push.
 const TEXT_SHOWN: usize = 300;
 
@@ -184,24 +188,23 @@ fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
     };
     page.styled(BOLD, format_args!("{what} would go to {}", outgoing.url));
     page.line("Whoever can read that repository can read them. After redaction, they hold text like this:");
-    for sample in &outgoing.samples {
+    for sample in outgoing.samples.iter().take(RUNS_SHOWN) {
         page.blank().span(BOLD, format_args!("{} {}  ", sample.id.short(), sample.agent));
         page.line(sample.task.as_deref().unwrap_or_default());
-        sample.digest.iter().take(STEPS_SHOWN).for_each(|step| show::step(page, step, false));
-        if sample.digest.len() > STEPS_SHOWN {
-            page.styled(
-                DIM,
-                format_args!("and {}", text::count(sample.digest.len() - STEPS_SHOWN, "more step")),
-            );
+        let shown = one_of_each_kind(&sample.digest);
+        shown.iter().for_each(|step| show::step(page, step, false));
+        if sample.digest.len() > shown.len() {
+            let more = text::count(sample.digest.len() - shown.len(), "more step");
+            page.styled(DIM, format_args!("and {more}"));
         }
     }
     for sample in &outgoing.step_samples {
         page.blank().styled(BOLD, format_args!("{} {}", sample.log.kind.noun(), sample.log.id));
-        for text in sample.texts.iter().take(STEPS_SHOWN) {
+        for text in sample.texts.iter().take(TEXTS_SHOWN) {
             page.line(format_args!("  {}", text::line(text, TEXT_SHOWN)));
         }
-        if sample.texts.len() > STEPS_SHOWN {
-            let more = text::count(sample.texts.len() - STEPS_SHOWN, "more text");
+        if sample.texts.len() > TEXTS_SHOWN {
+            let more = text::count(sample.texts.len() - TEXTS_SHOWN, "more text");
             page.styled(DIM, format_args!("and {more}"));
         }
     }
@@ -210,4 +213,18 @@ fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
         page.line(format_args!("{}, by {}", page::word(mark.outcome), mark.by));
     }
     page.blank().next("Read all of it", "git log -p refs/penta/journal")
+}
+
+/// Picks the first step of each kind that has text, so that a few lines show every kind of text
+/// that a run's record holds.
+fn one_of_each_kind(steps: &[Step]) -> Vec<&Step> {
+    let has_text = |step: &&Step| match step {
+        Step::ToolResult { output: text, .. }
+        | Step::Prompt { text }
+        | Step::Correction { text } => !text.trim().is_empty(),
+        Step::Cut { .. } | Step::Unknown => false,
+        _ => true,
+    };
+    let mut seen = HashSet::new();
+    steps.iter().filter(has_text).filter(|&step| seen.insert(discriminant(step))).collect()
 }

@@ -75,7 +75,12 @@ PATH=${PATH#*:} exec git "$@"
 #[test]
 fn the_first_push_shows_the_text_and_needs_a_yes_for_each_remote() {
     let [clone] = Sandbox::new().team(["one"]);
-    clone.import(runs::run("a", "Ship it", "success", &["deploy --now => no route"]));
+    clone.import(runs::run(
+        "a",
+        "Ship it",
+        "success",
+        &["deploy --now => no route", "ls", "deploy"],
+    ));
     clone.penta(&["sync"]).exits(1).matches_snapshot("sync_first_push");
     clone.penta(&["sync", "--fetch-only"]).ok();
     assert_eq!(clone.at("../remote").git(&["for-each-ref", "refs/penta"]), "");
