@@ -17,11 +17,15 @@ use crate::store::hook_log;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta doctor
+  penta doctor --all
   penta doctor --clear")]
 pub struct Args {
     /// First forget the faults that hooks have logged
     #[arg(long)]
     clear: bool,
+    /// Give every reason why an agent is not promoted, however many there are. JSON always has them
+    #[arg(long)]
+    all: bool,
 }
 
 impl Args {
@@ -33,7 +37,7 @@ impl Args {
         if self.clear {
             hook_log::clear_faults(&project.repo);
         }
-        let report = examine(project, bad_settings)?;
+        let report = examine(project, bad_settings, self.all || invocation.json)?;
         invocation.show(&to_json(&report), |page, _| render(page, &report))?;
         Ok(Exit::no_if(report.count(Severity::Error) > 0))
     }

@@ -7,6 +7,7 @@
 mod hosts;
 mod privacy;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use jiff::Timestamp;
@@ -26,6 +27,9 @@ use crate::store::review::Base;
 
 /// How many of the hooks' latest faults become diagnostics. The JSON output lists every fault.
 const FAULTS_SHOWN: usize = 5;
+/// The most reasons against promotions that a short report lists. If there are more, it only
+/// counts the agents.
+const BLOCKERS_SHOWN: usize = 3;
 
 /// Everything that `penta doctor` found.
 #[derive(Debug, Default)]
@@ -45,8 +49,9 @@ pub struct Section {
 }
 
 /// Runs every check of `penta doctor`. If the project's settings could not be read, so that it was
-/// opened with the defaults, `bad_settings` is the reason.
-pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report> {
+/// opened with the defaults, `bad_settings` is the reason. `in_full` lists every reason why an
+/// agent is not promoted.
+pub fn examine(project: &Project, bad_settings: Option<Error>, in_full: bool) -> Result<Report> {
     let mut report =
         Report { faults: hook_log::faults(&project.repo, Timestamp::now()), ..Report::default() };
     let has_settings = bad_settings.is_none();
@@ -86,7 +91,7 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
     report.list_faults();
     report.examine_sync(project);
     privacy::examine_shared(&mut report, project);
-    if let Err(error) = report.examine_promotions(project) {
+    if let Err(error) = report.examine_promotions(project, in_full) {
         report.broken("agents", "promotion", error);
     }
     Ok(report)
@@ -168,7 +173,7 @@ impl Report {
         self.add(severity, "journal", "unsynced", detail);
     }
 
-    fn examine_promotions(&mut self, project: &Project) -> Result<()> {
+    fn examine_promotions(&mut self, project: &Project, in_full: bool) -> Result<()> {
         if !project.config.is_on(Module::Cluster) {
             let error = Error::new("the cluster module is off, so no agent is promoted")
                 .hint(format!("to have stages, add `cluster` to `modules` in {}", config::PATH));
@@ -185,7 +190,16 @@ impl Report {
                 self.add(severity, "review", "no_base", error);
             }
         }
-        for blocker in cluster::blockers(project)? {
+        let blockers = cluster::blockers(project)?;
+        if !in_full && blockers.len() > BLOCKERS_SHOWN {
+            let agents = BTreeSet::from_iter(blockers.iter().map(|it| &it.agent));
+            let agents = text::count(agents.len(), "sub-agent");
+            let summary = Error::new(format!("{agents} could still be promoted"))
+                .hint("`penta doctor --all` says what each one waits for");
+            self.add(Severity::Note, "agents", "promotion", summary);
+            return Ok(());
+        }
+        for blocker in blockers {
             self.add(Severity::Note, blocker.agent, blocker.reason, blocker.detail);
         }
         Ok(())

@@ -224,5 +224,7 @@ fn each_reason_for_no_promotion_is_given() {
     repo.configure("stages: {count_unverified: false}\nreview: {base: gone}");
     let reasons = ["note shortfall", "note unverified_outcomes", "note generic_name"];
     assert_eq!(findings(&repo, "Explore"), reasons);
+    assert!(!doctor(&repo).says("2 sub-agents could still be promoted").stdout.contains("Explore"));
+    repo.penta(&["doctor", "--all"]).says("Explore").says("it was retired");
     assert_eq!(findings(&repo, "review"), ["broken no_base"]);
 }
