@@ -21,11 +21,14 @@ use crate::setup::first_run::{FileChange, FirstRun};
 #[command(after_help = "Examples:
   penta setup
   penta setup --dry-run
-  penta setup --yes")]
+  penta setup --yes --protected")]
 pub struct Args {
     /// Connect these hosts, in place of those that are found
     #[arg(long = "host", value_delimiter = ',', value_name = "HOSTS", value_parser = host_parser())]
     hosts: Vec<HookHost>,
+    /// The default branch takes only pull requests: set `review.protected`
+    #[arg(long)]
+    protected: bool,
     /// Go ahead without asking
     #[arg(long, short)]
     yes: bool,
@@ -42,7 +45,7 @@ fn host_parser() -> impl TypedValueParser<Value = HookHost> {
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let project = invocation.project()?;
-        let mut run = FirstRun::plan(project, &self.hosts)?;
+        let mut run = FirstRun::plan(project, &self.hosts, self.protected)?;
         if self.dry_run {
             return invocation.show(&run, render_plan);
         }
@@ -57,6 +60,11 @@ impl Args {
         if needs_consent && !is_approved(invocation, &run) {
             invocation.print_to_stderr(Page::for_stderr().line("Nothing was changed."));
             return Ok(Exit::SaidNo);
+        }
+        if needs_consent && run.may_ask_about_protection() {
+            let question = "Does your default branch take only pull requests? [y/N]";
+            let answer = invocation.ask(&mut Page::for_stderr(), question);
+            run.protected = answer.map(|it| matches!(it.as_str(), "y" | "yes"));
         }
 
         let options = Options { agent: None, user: invocation.user.clone() };

@@ -4,7 +4,7 @@
 use serde::Serialize;
 
 use super::hosts_in_use::{self, HostInUse};
-use super::init::{HOOK_ATTRIBUTES, NextStep, Request, Starters};
+use super::init::{self, HOOK_ATTRIBUTES, NextStep, Request, Starters};
 use super::install::{HOOK, Installer, program};
 use super::sharing;
 use crate::archive::{self, Imported, Options, Progress};
@@ -29,6 +29,10 @@ pub struct FirstRun {
     pub files: Vec<FileChange>,
     /// How many transcripts of this repository the hosts have.
     pub transcripts: usize,
+    /// Whether the default branch takes only pull requests, if the settings or the user say.
+    pub protected: Option<bool>,
+    #[serde(skip)]
+    has_remote: bool,
     pub warnings: Vec<Error>,
     /// What the user has to know about the hosts, such as that one asks before it runs hooks.
     pub notes: Vec<&'static str>,
@@ -51,12 +55,16 @@ pub struct FileChange {
 
 impl FirstRun {
     /// Works out what the set-up would do, and changes nothing. It connects the `named` hosts, or
-    /// else those that are in use.
-    pub fn plan(project: &Project, named: &[HookHost]) -> Result<Self> {
+    /// else those that are in use. `protected` says that the default branch takes only pull requests.
+    pub fn plan(project: &Project, named: &[HookHost], protected: bool) -> Result<Self> {
         let repo = &project.repo;
         let (history, _) = archive::find_history(&Owners::new(repo)?)?;
-        let mut run =
-            Self { transcripts: history.iter().map(|it| it.found).sum(), ..Self::default() };
+        let mut run = Self {
+            transcripts: history.iter().map(|it| it.found).sum(),
+            protected: (protected || project.config.review.protected).then_some(true),
+            has_remote: repo.remote(None).is_ok_and(|remote| remote.is_some()),
+            ..Self::default()
+        };
         let hosts = if named.is_empty() {
             hosts_in_use::find(repo, &history)
         } else {
@@ -81,7 +89,11 @@ impl FirstRun {
             run.notes.extend(plan.notes);
             run.hosts.push(found);
         }
-        for path in run.starters(project)?.paths().into_iter().chain(of_hosts) {
+        let mut paths = run.starters(project)?.paths();
+        if run.sets_protection(project) {
+            paths.push(project.files()?.resolve(config::PATH)?);
+        }
+        for path in paths.into_iter().chain(of_hosts) {
             if run.files.iter().all(|file| file.path != path) {
                 let (is_new, purpose) =
                     (!repo.root().join(&path).exists(), run.purpose(repo, &path));
@@ -102,6 +114,9 @@ impl FirstRun {
     ) -> Result<()> {
         let commit = sharing::commit_command(&project.repo, &self.paths_in_repository());
         self.starters(project)?.write(project)?;
+        if self.sets_protection(project) {
+            init::set_protected(project)?;
+        }
         // Hosts share files such as AGENTS.md, so each is planned anew after the one before it.
         for found in &self.hosts {
             Installer { host: found.host }.connect(project, &[])?.apply()?;
@@ -114,9 +129,19 @@ impl FirstRun {
             let strong = found.list.topics.into_iter().filter(|it| it.topic.strong);
             self.topics = strong.take(FIRST_TOPICS).collect();
         }
-        let has_remote = project.repo.remote(None).is_ok_and(|remote| remote.is_some());
-        self.next = self.next_steps(commit, has_remote);
+        self.next = self.next_steps(commit);
         Ok(())
+    }
+
+    /// Tells whether to ask the user if the default branch is protected. That is asked once, when
+    /// the settings are first written in a repository that has a remote.
+    pub fn may_ask_about_protection(&self) -> bool {
+        let writes_settings = self.files.iter().any(|file| file.path == config::PATH);
+        self.has_remote && self.protected.is_none() && writes_settings
+    }
+
+    fn sets_protection(&self, project: &Project) -> bool {
+        self.protected == Some(true) && !project.config.review.protected
     }
 
     fn starters(&self, project: &Project) -> Result<Starters> {
@@ -132,7 +157,7 @@ impl FirstRun {
             HOOK => "a commit check, for hook managers to call",
             _ if path == HOOK_ATTRIBUTES.0 => "that script's line endings",
             _ if skill::is_bundled(path) => "a skill that tells agents how to use penta",
-            _ => self.hosts.iter().find_map(addition).unwrap_or_default(),
+            _ => self.hosts.iter().find_map(addition).unwrap_or("a host's connection to penta"),
         }
     }
 
@@ -141,20 +166,29 @@ impl FirstRun {
         paths.filter(|path| std::path::Path::new(path).is_relative()).collect()
     }
 
-    fn next_steps(&self, commit: Option<String>, has_remote: bool) -> Vec<NextStep> {
+    fn next_steps(&self, commit: Option<String>) -> Vec<NextStep> {
         let host_step = if self.hosts.is_empty() {
             ("Connect your agent host", "penta install HOST")
         } else {
             ("After your host's next session, check that the hooks fired", "penta doctor")
         };
         let first_topic = self.topics.first().map(|it| format!("penta gepa show {}", it.topic.id));
+        let commit_step = match self.protected {
+            Some(true) => "On a new branch, from the repository's root, commit the new files",
+            _ => "From the repository's root, commit the new files",
+        };
+        let may_be_protected = self.has_remote && self.protected.is_none();
         let steps = [
-            ("From the repository's root, commit the new files", commit),
+            (
+                "If your default branch takes only pull requests",
+                may_be_protected.then(|| "penta setup --protected".to_owned()),
+            ),
+            (commit_step, commit),
             (host_step.0, Some(host_step.1.to_owned())),
             ("Read the first topic's evidence", first_topic),
             (
                 "To pool runs with your team, after seeing what would be sent",
-                has_remote.then(|| "penta sync".to_owned()),
+                self.has_remote.then(|| "penta sync".to_owned()),
             ),
         ];
         let steps = steps.into_iter();

@@ -127,6 +127,17 @@ pub fn outdated_files(project: &Project) -> Result<Vec<String>> {
     Ok(starters.report.changed)
 }
 
+/// Turns on `review.protected` in the settings, and keeps the rest of the file as it is.
+pub(super) fn set_protected(project: &Project) -> Result<()> {
+    let Some(settings) = Document::read(&project.files()?, config::PATH)? else { return Ok(()) };
+    let fields = settings.fields()?;
+    let review = fields.get("review").and_then(|it| it.as_object());
+    let mut review = review.cloned().unwrap_or_default();
+    review.insert("protected".into(), true.into());
+    let settings = settings.with_keys(&to_fields(&serde_json::json!({ "review": review }))?)?;
+    project.repo.write_file(config::PATH, settings.text())
+}
+
 fn with_modules(settings: &Document, modules: &[Module]) -> Result<Document> {
     settings.with_keys(&to_fields(&serde_json::json!({ "modules": modules }))?)
 }

@@ -61,7 +61,9 @@ fn setup_changes_nothing_without_consent() {
         |text| run(&mut repo.command("script", &["-qec", "penta setup", "/dev/null"]), text);
     answer("n\n").exits(1).says("Go ahead?");
     assert_eq!(repo.status(), "");
-    answer("y\n").ok().says("What keeps coming up");
+    repo.git(&["remote", "add", "origin", "../origin.git"]);
+    answer("y\ny\n").ok().says("only pull requests? [y/N]").says("What keeps coming up");
+    assert!(repo.read(".penta/config.md").contains("protected: true"));
 }
 
 #[test]
@@ -79,6 +81,13 @@ fn setup_connects_the_host_in_use_imports_and_ends_with_topics() {
     let again = repo.json(&["setup"]);
     assert_eq!(again["files"], json!([]));
     assert!(column(&again["next"], "command").contains(&"penta sync"));
+
+    assert_eq!(again["next"][0]["command"], "penta setup --protected");
+    repo.configure("review: {base: main}");
+    let protected = repo.json(&["setup", "--yes", "--protected"]);
+    assert_eq!(column(&protected["files"], "path"), [".penta/config.md"]);
+    assert!(repo.read(".penta/config.md").contains("base: main"));
+    assert_eq!(repo.json(&["setup"])["protected"], true);
 }
 
 #[test]
