@@ -5,9 +5,10 @@ mod chart;
 mod summary;
 mod tables;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::base::{Result, text};
+use crate::base::{Error, Result, text};
 use crate::cli::page::{self, DIM, Page};
 use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation, progress};
@@ -16,6 +17,8 @@ use tables::By;
 
 /// How many errors `penta insights` prints. `--json` lists them all.
 const ERRORS_SHOWN: usize = 5;
+/// How many characters of a warning `penta insights` quotes.
+const WARNING_SHOWN: usize = 160;
 
 /// Show what your agents have spent, what of it was lost, and on what
 ///
@@ -128,12 +131,24 @@ fn remarks(page: &mut Page, found: &Insights, query: &Query) {
     let named = counts.into_iter().filter(|(count, ..)| *count > 0);
     let named = Vec::from_iter(named.map(|(count, noun, rest)| text::count(count, noun) + rest));
     if !named.is_empty() {
-        page.styled(DIM, format_args!("`--json` lists {}.", named.join(", ")));
+        let about = commonest(&problems.warnings).unwrap_or_default();
+        page.styled(DIM, format_args!("`--json` lists {}{about}.", named.join(", ")));
     }
     if query.since.is_some() {
         let since = page::time(query.since);
         page.styled(DIM, format_args!("Only the runs that started since {since} are counted."));
     }
+}
+
+/// Returns the words that follow a count of warnings, which quote the commonest one.
+fn commonest(warnings: &[Error]) -> Option<String> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for warning in warnings {
+        *counts.entry(&warning.message).or_default() += 1;
+    }
+    let (message, _) = counts.iter().max_by_key(|(_, count)| **count)?;
+    let lead = if counts.len() > 1 { ", such as" } else { "" };
+    Some(format!("{lead}: {}", text::line(message, WARNING_SHOWN)))
 }
 
 /// Prints the command to run next, which depends on how far penta has been set up.
