@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::recent::newest_first;
 use super::repeats::{Repeat, repeated_errors};
-use crate::base::cost::{Cost, Spending};
+use crate::base::cost::{Cost, Prices, Spending};
 use crate::base::trace::usage::ModelUsage;
 use crate::base::trace::{AgentId, Run, Step, Tokens};
 use crate::base::{Result, text};
-use crate::store::cache::{Cache, Filter, Tally};
+use crate::store::cache::{Cache, Filter, Tally, TokenTotals, Totals};
 use crate::store::journal::traces::{SharedTraces, TraceName, Traces};
 use crate::store::journal::{RunRecord, RunState};
 use crate::store::project::Project;
@@ -30,6 +30,9 @@ pub struct Row {
 pub struct Shown {
     #[serde(flatten)]
     pub row: Row,
+    /// What the run cost, or `None` if it records no tokens.
+    #[serde(flatten)]
+    pub cost: Option<Cost>,
     /// Whether the steps shown for the run come from its full trace. If not, they come from the
     /// digest in the journal.
     pub full_trace: bool,
@@ -81,8 +84,12 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
     let from_store = || any_trace(project, SharedTraces::open(project)?.as_ref(), &run.record);
     let trace =
         local_trace(project, &run.record).or_else(|| project.or_warn(from_store()).flatten());
-    let mut shown =
-        Shown { row: run.clone().into(), full_trace: trace.is_some(), timeline: Vec::new() };
+    let mut shown = Shown {
+        row: run.clone().into(),
+        cost: cost_of(project, &run.record),
+        full_trace: trace.is_some(),
+        timeline: Vec::new(),
+    };
     match trace {
         Some(trace) => {
             shown.row.record.task = trace.header.task;
@@ -93,30 +100,42 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
     Ok(shown)
 }
 
-/// Counts all runs, or those that started `since` a time.
+/// Works out what a run cost, or returns `None` if it records no tokens.
+pub fn cost_of(project: &Project, run: &RunRecord) -> Option<Cost> {
+    let Spending { tokens, cost } = project.config.prices.spending(&TokenTotals::of_run(run));
+    (tokens.total > 0).then_some(cost)
+}
+
+/// Counts all runs, or those that started `since` a time. For a tenant, only its own are counted.
 pub fn stats(project: &Project, since: Option<Timestamp>) -> Result<Stats> {
-    let cache = Cache::open(project)?.since(since);
-    let (tallies, tokens) = (cache.tallies()?, cache.tokens()?);
-    let total: Tally = tallies.values().copied().sum();
-    let prices = &project.config.prices;
-    let of_agent = |(agent, tally): (AgentId, Tally)| {
-        let spending = tokens.agents.get(&agent).map(|it| prices.spending(it));
-        (agent, AgentStats { tally, spending: spending.unwrap_or_default() })
-    };
-    let of_model = |(model, used): (&String, &ModelUsage)| {
-        let cost = prices.cost(model, used);
-        (model.clone(), ModelTokens { kinds: used.tokens, total: used.tokens.total(), cost })
-    };
-    let all = tokens.all();
-    Ok(Stats {
-        total,
-        rate: total.rate(),
-        agents: tallies.into_iter().map(of_agent).collect(),
-        spending: prices.spending(&all),
-        models: all.models.iter().map(of_model).collect(),
-        estimate: prices.estimate(&all),
-        repeated_errors: repeated_errors(project, &cache)?,
-    })
+    let cache = Cache::for_display(project, since)?;
+    let stats = Stats::of(&cache.totals()?, &project.config.prices);
+    Ok(Stats { repeated_errors: repeated_errors(project, &cache)?, ..stats })
+}
+
+impl Stats {
+    /// Prices the totals of some runs. The list of repeated errors is left empty.
+    pub fn of(Totals { tallies, tokens }: &Totals, prices: &Prices) -> Self {
+        let total: Tally = tallies.values().copied().sum();
+        let of_agent = |(agent, &tally): (&AgentId, &Tally)| {
+            let spending = tokens.agents.get(agent).map(|it| prices.spending(it));
+            (agent.clone(), AgentStats { tally, spending: spending.unwrap_or_default() })
+        };
+        let of_model = |(model, used): (&String, &ModelUsage)| {
+            let cost = prices.cost(model, used);
+            (model.clone(), ModelTokens { kinds: used.tokens, total: used.tokens.total(), cost })
+        };
+        let all = tokens.all();
+        Self {
+            total,
+            rate: total.rate(),
+            agents: tallies.iter().map(of_agent).collect(),
+            spending: prices.spending(&all),
+            models: all.models.iter().map(of_model).collect(),
+            estimate: prices.estimate(&all),
+            repeated_errors: Vec::new(),
+        }
+    }
 }
 
 /// Builds the list row for a run. If the settings keep the run's task out of the journal, it is

@@ -16,7 +16,8 @@ use crate::store::project::Project;
 /// How many of the newest runs are searched for repeated errors. The limit keeps the cost constant
 /// as the archive grows.
 pub const RECENT_RUNS: usize = 1000;
-const LISTED: usize = 5;
+/// How many repeated errors the archive's statistics list.
+pub const LISTED_ERRORS: usize = 5;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Repeat {
@@ -51,7 +52,7 @@ pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> 
         return Ok(repeats);
     }
     let (errors, is_complete) = find(project, cache)?;
-    let repeats: Vec<_> = errors.into_iter().take(LISTED).map(|it| it.repeat).collect();
+    let repeats: Vec<_> = errors.into_iter().take(LISTED_ERRORS).map(|it| it.repeat).collect();
     if is_complete {
         cache.keep(&key, &repeats)?;
     }

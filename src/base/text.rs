@@ -237,6 +237,14 @@ pub fn percent(share: f64) -> String {
     format!("{}%", (share * 1000.0 + 1e-6).floor() / 10.0)
 }
 
+/// Formats milliseconds as seconds, or as whole minutes from two minutes on.
+pub fn duration(ms: u64) -> String {
+    match ms {
+        ..120_000 => format!("{:.1} s", ms as f64 / 1000.0),
+        _ => format!("{} min", number(ms.saturating_add(30_000) / 60_000)),
+    }
+}
+
 /// Makes a name safe as one part of a file path or a git ref: `plugin:helper` becomes
 /// `plugin%3Ahelper`. Different names never give the same result.
 pub fn escape(name: &str) -> String {

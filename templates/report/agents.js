@@ -1,7 +1,7 @@
 // Draws the agents by stage, each with its progress towards the next stage.
 
 /** @import { Agent, Requirement } from "./data.js" */
-import { badge, count, el, facts, fold, number, percent, rate, report, set } from "./common.js";
+import { badge, count, el, facts, fold, number, rate, report, set } from "./common.js";
 import { listing } from "./lists.js";
 
 /** How many agents each stage shows before the rest are collapsed. */
@@ -47,19 +47,17 @@ function agentCard(agent) {
   return el(
     "article.card.agent",
     el("h4", el("bdi", agent.id), agent.due && badge(`${agent.earned} is due`, "warn")),
-    facts(count(agent.runs, "run"), `success: ${rate(agent)}`),
+    facts(count(agent.runs, "run"), `success: ${rate(agent.success)}`),
     agent.override && facts(`Set by ${agent.override.by}: ${agent.override.reason}`),
     agent.next && el("p.towards", `${agent.due ? "After that, towards" : "Towards"} ${agent.next}`),
-    ...agent.progress.map((it) => requirement(it, agent.counted)),
+    ...agent.requirements.map((it) => requirement(it, agent.rated_runs)),
   );
 }
 
-/** @param {Requirement} it @param {number} counted */
-function requirement({ measure, has, needs }, counted) {
-  const name = measure === "rate" ? `Rate, in ${count(counted, "run")}` : REQUIRED[measure];
-  const show = measure === "rate" ? percent : number;
-  const isMet = has >= needs;
-  const bar = set(el("progress"), { value: isMet ? 1 : has / needs });
-  const figure = el("span", `${isMet ? "✓ " : ""}${show(has)} / ${show(needs)}`);
-  return el(`label.requirement.${isMet ? "met" : "unmet"}`, el("span", name), figure, bar);
+/** @param {Requirement} it @param {number} ratedRuns */
+function requirement({ measure, has, needs, met, figures }, ratedRuns) {
+  const name = measure === "rate" ? `Rate, in ${count(ratedRuns, "run")}` : REQUIRED[measure];
+  const bar = set(el("progress"), { value: met ? 1 : has / needs });
+  const figure = el("span", `${met ? "✓ " : ""}${figures.join(" / ")}`);
+  return el(`label.requirement.${met ? "met" : "unmet"}`, el("span", name), figure, bar);
 }

@@ -1,40 +1,28 @@
-// Draws what the charts over time share: the periods, the dates, the choice of span, a mark for each
-// adopted rule, and the table of figures.
+// Draws what the charts over time share: the dates, the choice of span, a mark for each adopted rule,
+// and the table of figures. `src/overview/report/charts.rs` has worked out the periods and their figures.
 
-/** @import { Lesson } from "./data.js" */
+/** @import { Lesson, Period, Span } from "./data.js" */
 import { button, byId, count, el, fold, itemsOf, note, phrase, report, set, table } from "./common.js";
 import { filter } from "./lists.js";
 
-/** @typedef {{ day: number | null }} Dated */
 /** @typedef {{ left: number, right: number, top: number, baseline: number, thickness: number }} Frame */
-/** @template D @typedef {{ first: number, middle: number, days: D[] }} Period */
+/** @typedef {Period & { middle: number }} Placed A period, with the horizontal position of its middle. */
 /**
  * What one chart draws within the shared frame.
- * @template D
  * @typedef {object} Drawing
  * @property {string} name
  * @property {number} height
  * @property {(period: string) => string} explain Says how to read the chart, given a period's length.
  * @property {string[]} titles The titles of a period's figures.
- * @property {(days: D[]) => string[]} figures
- * @property {(periods: Period<D>[], frame: Frame) => Element[]} plot
+ * @property {(period: Period) => boolean} [has] Tells whether a period has anything to draw.
+ * @property {(period: Period) => string[]} figures
+ * @property {(periods: Placed[], frame: Frame) => Element[]} plot
  */
 
 const DAY_MS = 86_400_000;
-/** The fewest pixels of width that one period of the chart needs. */
-const MIN_PERIOD_WIDTH = 22;
-/** The lengths in days that a period of the chart may have. The shortest that fits is used. */
-const LENGTHS = [1, 2, 7, 14, 28, 91, 364];
-/** @type {[name: string, days: number][]} */
-const SPANS = [
-  ["30 days", 30],
-  ["90 days", 90],
-  ["Year", 365],
-  ["All", Infinity],
-];
 const MARGINS = { left: 48, right: 12, top: 30, bottom: 22 };
 
-/** The span in days that the reader has chosen, by the chart's name. @type {Map<string, number>} */
+/** The name of the span that the reader has chosen, by the chart's name. @type {Map<string, string>} */
 const chosenSpans = new Map();
 
 /** @param {number} day */
@@ -43,46 +31,45 @@ const utcDate = (day) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 /** @param {Lesson} rule */
 const dayOf = (rule) => Date.parse(rule.impact?.adopted ?? "") / DAY_MS;
 
-/** Tells whether a day is known and not in the future, where a wrong clock would stretch the axis. @param {Dated} it */
-export const isCharted = ({ day }) => day !== null && day <= Date.parse(report.made) / DAY_MS + 1;
+/** Returns the figures of the agent that the filter names, or of all runs. There are none without runs. */
+export function chosenSeries() {
+  if (report.charts.state !== "read") return null;
+  const { all, agents } = report.charts.data;
+  if (!filter.agent) return all.total.runs > 0 ? all : null;
+  return Object.hasOwn(agents, filter.agent) ? agents[filter.agent] : null;
+}
 
 /**
- * Makes a chart's card from daily totals, oldest first.
- * @template {Dated} D
- * @param {D[]} days
- * @param {Drawing<D>} drawing
+ * Makes a chart's card, for the span that the reader has chosen or else the longest.
+ * @param {Span[]} spans
+ * @param {Drawing} drawing
  * @returns {HTMLElement}
  */
-export function chart(days, drawing) {
+export function chart(spans, drawing) {
   const adopted = itemsOf(report.suggestions)
     .filter((it) => it.impact?.adopted)
     .filter((it) => !filter.agent || it.agents.includes(filter.agent))
     .sort((a, b) => dayOf(a) - dayOf(b));
-  const last = days.at(-1)?.day ?? 0;
-  const whole = last - (days[0].day ?? 0) + 1;
-  const span = Math.min(whole, chosenSpans.get(drawing.name) ?? Infinity);
-  const first = last - span + 1;
+  const span = spans.find((it) => it.name === chosenSpans.get(drawing.name)) ?? spans[spans.length - 1];
+  const { first, length } = span;
   const rules = adopted.filter((it) => dayOf(it) >= first);
 
   const width = byId("desk").clientWidth - 34;
   const { left, top } = MARGINS;
   const [right, baseline] = [width - MARGINS.right, top + drawing.height];
-  const most = Math.max(1, (right - left) / MIN_PERIOD_WIDTH);
-  const length = LENGTHS.find((it) => span / it <= most) ?? Math.ceil(span / most);
-  const step = (right - left) / Math.ceil(span / length);
+  const starts = Array.from({ length: Math.ceil(span.days / length) }, (_, at) => first + at * length);
+  const step = (right - left) / starts.length;
   const x = (/** @type {number} */ day) => left + ((day - first) / length) * step;
-  const periods = Array.from({ length: Math.ceil(span / length) }, (_, at) => {
-    const start = first + at * length;
-    const within = days.filter(({ day }) => day !== null && day >= start && day < start + length);
-    return { first: start, middle: x(start) + step / 2, days: within };
-  });
-  const filled = periods.filter((it) => it.days.length > 0);
+  const middleOf = (/** @type {number} */ start) => x(start) + step / 2;
+  const filled = span.periods
+    .filter((it) => drawing.has?.(it) ?? true)
+    .map((it) => ({ ...it, middle: middleOf(it.first) }));
 
-  const dates = periods
-    .filter((it, at) => at % Math.ceil(96 / step) === 0 && it.middle < width - 36)
-    .map((it) => shape("text.centre", { x: it.middle, y: baseline + MARGINS.bottom - 5 }, utcDate(it.first)));
+  const dates = starts
+    .filter((it, at) => at % Math.ceil(96 / step) === 0 && middleOf(it) < width - 36)
+    .map((it) => shape("text.centre", { x: middleOf(it), y: baseline + MARGINS.bottom - 5 }, utcDate(it)));
   const tooltips = filled.map((it) => {
-    const figures = drawing.figures(it.days).map((figure, at) => `${drawing.titles[at]}: ${figure}`);
+    const figures = drawing.figures(it).map((figure, at) => `${drawing.titles[at]}: ${figure}`);
     const area = { x: x(it.first), y: top, width: step, height: drawing.height };
     return shape("rect.hover", area, shape("title", {}, [`From ${utcDate(it.first)}`, ...figures].join("\n")));
   });
@@ -100,18 +87,17 @@ export function chart(days, drawing) {
     ...pins(rules.map((it) => Math.min(x(dayOf(it)), right)), baseline),
   );
 
-  /** @param {(typeof SPANS)[number]} choice */
-  const chooser = ([name, chosen]) => {
+  /** @param {Span} choice */
+  const chooser = ({ name }) => {
     const choose = () => {
-      chosenSpans.set(drawing.name, chosen);
-      const redrawn = chart(days, drawing);
+      chosenSpans.set(drawing.name, name);
+      const redrawn = chart(spans, drawing);
       card.replaceWith(redrawn);
       /** @type {HTMLElement} */ (redrawn.querySelector("[aria-pressed=true]")).focus();
     };
-    return set(button("span", choose, name), { "aria-pressed": String(Math.min(whole, chosen) === span) });
+    return set(button("span", choose, name), { "aria-pressed": String(name === span.name) });
   };
-  const spans = SPANS.filter(([, it]) => it < whole || it === Infinity);
-  const cells = () => filled.map((it) => [utcDate(it.first), ...drawing.figures(it.days)]);
+  const cells = () => filled.map((it) => [utcDate(it.first), ...drawing.figures(it)]);
   const card = el(
     "div.card.chart",
     spans.length > 1 && el("div.spans", ...spans.map(chooser)),

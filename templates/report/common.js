@@ -1,7 +1,7 @@
 // Holds what every section of the page shares: the data, and helpers that make elements.
 // Text from the data only ever becomes text nodes, never markup.
 
-/** @import { Bounded, PageData, Problem, Section, Tally } from "./data.js" */
+/** @import { Bounded, PageData, Problem, Section } from "./data.js" */
 /** @typedef {Node | string | null | undefined | false} Child */
 
 /** The words that give a badge each of its colours. @type {Record<string, string[]>} */
@@ -56,20 +56,8 @@ export const number = (n) => n.toLocaleString("en");
 /** @param {number} n @param {string} noun */
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-/**
- * Formats a share as a percentage. It is rounded down, as in the terminal, so that a rate just below
- * a threshold never looks as if it had reached the threshold.
- * @param {number} share
- */
-export const percent = (share) => `${Math.floor(share * 1000 + 1e-6) / 10}%`;
-
-/** Formats a success rate, always together with its sample size. @param {Tally} tally */
-export function rate({ successes, failures, unverified }) {
-  const decided = successes + failures;
-  if (decided === 0) return "no known outcome";
-  const caveat = unverified > 0 ? ` (${number(unverified)} unverified)` : "";
-  return `${percent(successes / decided)} of ${number(decided)}${caveat}`;
-}
+/** Shows a success rate as penta has worded it. @param {string | null | undefined} words */
+export const rate = (words) => words ?? "no known outcome";
 
 /** Formats a time to the minute, in the reader's time zone. @param {string | null | undefined} moment */
 export const time = (moment) =>
@@ -77,10 +65,6 @@ export const time = (moment) =>
 
 /** Formats a time as a day, in the reader's time zone. @param {string | null | undefined} moment */
 export const date = (moment) => time(moment).slice(0, 10);
-
-/** Formats US dollars to the cent, as the terminal does. @param {number} usd */
-export const dollars = (usd) =>
-  usd > 0 && usd < 0.005 ? "<$0.01" : usd.toLocaleString("en", { style: "currency", currency: "USD" });
 
 /** @param {string} word @param {string} [tone] */
 export function badge(word, tone = Object.keys(TONES).find((it) => TONES[it].includes(word))) {
@@ -100,9 +84,9 @@ export function prose(text) {
 /** @param {string} text */
 export const phrase = (text) => el("bdi", ...prose(text));
 
-/** On a tenant's page, adds `--user` to a command about runs, tasks or notes. @param {string} line */
+/** On a tenant's page, adds `--user` to a command about runs, agents' counts, tasks or notes. @param {string} line */
 const forTenant = (line) =>
-  /^penta (library|task|memory) /.test(line) && !line.endsWith(report.tenant_option)
+  /^penta (library|task|memory|cluster list)\b/.test(line) && !line.endsWith(report.tenant_option)
     ? line + report.tenant_option
     : line;
 

@@ -13,7 +13,7 @@ export interface PageData {
   notices: Problem[];
   waiting: Bounded<Waiting>;
   agents: Section<Bounded<Agent>>;
-  days: Section<Day[]>;
+  charts: Section<{ all: Series; agents: Record<string, Series> }>;
   cost: Section<Costs>;
   topics: Section<Topics> | null;
   errors: Section<Bounded<RepeatedError>>;
@@ -54,27 +54,45 @@ export interface Located {
   place: { name: string; line: number | null; text: string | null } | null;
 }
 
-export interface Tally {
+export interface Series {
+  total: Figures;
+  uncharted: Figures;
+  spans: Span[];
+}
+
+export interface Span {
+  name: string;
+  first: number;
+  days: number;
+  length: number;
+  periods: Period[];
+}
+
+export interface Period extends Figures {
+  first: number;
+}
+
+export interface Figures {
+  runs: number;
   successes: number;
   failures: number;
   unknown: number;
-  unverified: number;
+  rate: { share: number; interval: { low: number; high: number }; words: string } | null;
+  tokens: number;
+  usd: number;
+  cost: string;
 }
 
-export interface Day extends Tally {
-  day: number | null;
-  agent: string;
-}
-
-export interface Agent extends Tally {
+export interface Agent {
   id: string;
   stage: string;
   earned: string;
   runs: number;
-  counted: number;
+  success: string | null;
+  rated_runs: number;
   due: boolean;
   next: string | null;
-  progress: Requirement[];
+  requirements: Requirement[];
   override: { by: string; reason: string } | null;
 }
 
@@ -82,6 +100,8 @@ export interface Requirement {
   measure: "successes" | "rate" | "high_quality" | "adopted";
   has: number;
   needs: number;
+  met: boolean;
+  figures: string[];
 }
 
 export interface Costs {
@@ -89,16 +109,8 @@ export interface Costs {
   tokens: number;
   prices_date: string;
   caveat: string | null;
-  days: DayCost[];
   agents: Bounded<AgentCost>;
   models: Bounded<CostRow>;
-}
-
-export interface DayCost {
-  day: number | null;
-  agent: string;
-  usd: number;
-  tokens: number;
 }
 
 export interface CostRow {
@@ -120,7 +132,7 @@ export interface Topics extends Bounded<Topic> {
   rejected: number;
   conversations: number;
   older_runs: number;
-  periods: { from: string | null; conversations: number }[];
+  note_on_cost: string | null;
 }
 
 export interface Topic {
@@ -131,6 +143,7 @@ export interface Topic {
   stopped: boolean;
   sessions: number;
   wasted_calls: number;
+  cost: string | null;
   last_seen: string | null;
   already_said: string | null;
   contradicts: string | null;
@@ -138,7 +151,8 @@ export interface Topic {
   rule: { id: string; state: string } | null;
   verdict: Impact["verdict"] | null;
   agents: string[];
-  trend: number[];
+  trend: { from: string | null; conversations: number; came_up: number }[];
+  trend_in_words: string | null;
   commands: Counted[];
   went_on_with: Counted[];
   instruction_lines: { place: string; text: string }[];
@@ -195,6 +209,7 @@ export interface Lesson {
   cautions: string[];
   diff: string | null;
   impact: Impact | null;
+  figures: ImpactFigures | null;
   reverted_on: string | null;
 }
 
@@ -205,22 +220,21 @@ export interface Impact {
   reason: string;
   applied: number;
   given: number;
-  given_assumed: number;
   followed: number;
   not_followed: number;
   followed_unknown: number;
-  cost: { before: Cost; since: Cost } | null;
   measures: Comparison[];
   together_with: string[];
   topic: string | null;
   next: NextStep[];
 }
 
-export interface Cost {
-  conversations: number;
-  came_up: number;
-  calls: number;
-  tokens: number | null;
+export interface ImpactFigures {
+  counts: string;
+  followed: string;
+  is_followed: boolean;
+  cost: string[][] | null;
+  measures: string[][];
 }
 
 export interface NextStep {
@@ -232,15 +246,7 @@ export interface NextStep {
 
 export interface Comparison {
   measure: "recurrence" | "recovery" | "calls_to_recover" | "success";
-  with: Side;
-  without: Side;
-  effect: { estimate: number; interval: { low: number; high: number } } | null;
   better: boolean | null;
-}
-
-export interface Side {
-  runs: number;
-  mean: number | null;
 }
 
 export interface Gate {
@@ -300,8 +306,8 @@ export interface Run {
   marked_by?: string;
   started?: string;
   archived: string | null;
-  cost: string;
-  duration_ms?: number;
+  cost: string | null;
+  duration: string | null;
   tokens?: number;
   tool_calls: number;
   tool_errors: number;

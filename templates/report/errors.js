@@ -12,6 +12,7 @@ export function drawErrors() {
     row: errorRow,
     agents: (it) => it.agents,
     none: `No error has come up twice${scope}.`,
+    all: "penta library stats --all-errors",
     about: `Errors by their text${scope}, as \`penta library stats\` counts them. Topics group them by cause, and leave out routine ones.`,
   });
 }

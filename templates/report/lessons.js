@@ -1,6 +1,6 @@
 // Draws the suggested rules, each with how far it has come, its evidence, its diff and its impact.
 
-/** @import { Comparison, Cost, Impact, Lesson, NextStep, Side } from "./data.js" */
+/** @import { Comparison, Impact, ImpactFigures, Lesson, NextStep } from "./data.js" */
 import {
   badge,
   command,
@@ -12,7 +12,6 @@ import {
   fold,
   itemsOf,
   note,
-  number,
   prose,
   report,
   table,
@@ -68,27 +67,26 @@ export const verdictBadge = (verdict) => badge(verdict === "too_early" ? "too ea
 export const cautionsOf = (it) => it.cautions.map((caution) => el("p.caution", ...prose(caution)));
 
 /** Draws the steps that a rule has taken from being suggested to having helped. @param {Lesson} it */
-function progressOf({ status, retires, impact }) {
+function progressOf({ status, retires, impact, figures }) {
   if (status === "rejected" || retires || (status === "applied" && !impact)) return null;
   const step = (/** @type {boolean} */ isReached, /** @type {string | HTMLElement} */ words) =>
     el(`li.${isReached ? "reached" : "ahead"}`, words);
-  if (!impact) return el("ol.way", step(true, "Suggested"), step(false, "Not adopted yet"));
-  const judged = impact.followed + impact.not_followed;
+  if (!impact || !figures) return el("ol.way", step(true, "Suggested"), step(false, "Not adopted yet"));
+  const isJudged = impact.followed > 0 || impact.not_followed > 0;
   const unjudged = impact.followed_unknown > 0 ? "Unknown if followed" : "Not needed so far";
   return el(
     "ol.way",
     step(true, "Suggested"),
     step(true, `Adopted ${date(impact.adopted)}`),
     step(impact.given > 0, impact.given > 0 ? `Given in ${count(impact.given, "run")}` : "Not given so far"),
-    impact.given > 0 &&
-      step(impact.followed > impact.not_followed, judged > 0 ? `Followed in ${number(impact.followed)} of ${number(judged)}` : unjudged),
+    impact.given > 0 && step(figures.is_followed, isJudged ? figures.followed : unjudged),
     step(impact.verdict === "helped", verdictBadge(impact.verdict)),
   );
 }
 
 /** @param {Lesson} it */
 export function lessonBody(it) {
-  const { id, explanation, cautions, rejected, impact, target, diff: change } = it;
+  const { id, explanation, cautions, rejected, impact, figures, target, diff: change } = it;
   const lines = (explanation || "None was given.").trim().split("\n");
   const topic = itemsOf(report.topics).find(({ rule }) => rule?.id === id);
   return [
@@ -97,7 +95,7 @@ export function lessonBody(it) {
         "p",
         `Rejected${rejected.by ? ` by ${rejected.by}` : ""}${rejected.reason ? `: ${rejected.reason}` : "."}`,
       ),
-    ...(impact ? impactOf(impact) : []),
+    ...(impact && figures ? impactOf(impact, figures) : []),
     ...(impact && !it.reverted_on ? impact.next.map(nextStep) : []),
     el("h4", "Evidence"),
     el("div", ...lines.filter((line) => !cautions.includes(line)).map((line) => evidenceLine(line, id))),
@@ -121,39 +119,30 @@ function evidenceLine(line, rule) {
   return el(isItem ? "p.bullet" : "p.spaced", ...prose(line.slice(isItem ? 2 : 0)).flatMap(linked));
 }
 
-/** @param {Impact} it */
-function impactOf(it) {
-  const { reason, given, cost, measures, together_with, topic } = it;
+/** @param {Impact} it @param {ImpactFigures} figures */
+function impactOf(it, figures) {
+  const { reason, given, applied, measures, together_with, topic } = it;
   const others = together_with.length > 0 ? ` The same runs got ${together_with.join(", ")}.` : "";
   const isCompared = topic === null && given > 0;
   const isSampled = report.suggestions.state === "read" && report.suggestions.data.sampled;
   return [
     el("h4", "Impact"),
     el("p", `So far, ${reason}.`),
-    given + it.applied > 0 && el("p", countsOf(it)),
-    cost &&
+    (given > 0 || applied > 0) && el("p", figures.counts),
+    figures.cost &&
       table(
         ["Cost", "Conversations", "Calls", "Tokens"],
-        [costRow("Before", cost.before), costRow("Since", cost.since)],
+        figures.cost.map((cells, at) => [at === 0 ? "Before" : "Since", ...cells]),
       ),
-    isCompared && table(["Measure", "Without", "With", "Like for like (95%)"], measures.map(comparison)),
+    isCompared &&
+      table(
+        ["Measure", "Without", "With", "Like for like (95%)"],
+        measures.map((measure, at) => comparison(measure, figures.measures[at])),
+      ),
     given > 0 &&
       note(`These are associations: whatever else changed at the same time is in them too.${others}`),
     isSampled && note("Only the newest runs with it and without it are counted. `penta gepa impact` reads them all."),
   ];
-}
-
-/** Says how often a rule applied, was given and was followed. @param {Impact} it */
-function countsOf({ applied, given, given_assumed, followed, not_followed, followed_unknown }) {
-  const assumed = given_assumed > 0 ? ` (${number(given_assumed)} by their dates, with no hook's record)` : "";
-  const unknown = followed_unknown > 0 ? `, and unknown in ${number(followed_unknown)}` : "";
-  const judged = `${number(followed)} of ${number(followed + not_followed)}`;
-  return `Applied in ${count(applied, "run")}. Given in ${number(given)}${assumed}. Followed in ${judged}${unknown}.`;
-}
-
-/** @param {string} side @param {Cost} cost */
-function costRow(side, { conversations, came_up, calls, tokens }) {
-  return [side, `${number(came_up)} of ${number(conversations)}`, number(calls), tokens === null ? "–" : number(tokens)];
 }
 
 /** @param {NextStep} step */
@@ -163,23 +152,8 @@ function nextStep({ what, command: line, file, comment }) {
   return el("p", `${what} in `, el("code", file ?? ""), ...trigger, ".");
 }
 
-/** @param {Comparison} it */
-function comparison({ measure, without, with: having, effect, better }) {
-  const isShare = measure !== "calls_to_recover";
-  const side = (/** @type {Side} */ { mean, runs }) =>
-    mean === null
-      ? "–"
-      : isShare
-        ? `${(100 * mean).toFixed(0)}% of ${number(runs)}`
-        : `${mean.toFixed(1)} in ${count(runs, "run")}`;
-  const signed = (/** @type {number} */ it) =>
-    (isShare ? 100 * it : it).toLocaleString("en", {
-      signDisplay: "exceptZero",
-      maximumFractionDigits: isShare ? 0 : 1,
-    });
-  const range = (/** @type {{low: number, high: number}} */ { low, high }) =>
-    low === high ? "in every task" : `${signed(low)} to ${signed(high)}`;
-  const change = effect && `${signed(effect.estimate)}${isShare ? " points" : ""} (${range(effect.interval)}) `;
+/** @param {Comparison} it @param {string[]} figures */
+function comparison({ measure, better }, [without, having, change]) {
   const verdict = better !== null && (better ? badge("better", "good") : badge("worse", "bad"));
-  return [MEASURES[measure], side(without), side(having), el("span", change ?? "–", verdict)];
+  return [MEASURES[measure], without, having, el("span", change, " ", verdict)];
 }

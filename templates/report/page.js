@@ -8,7 +8,7 @@ import { drawErrors } from "./errors.js";
 import { drawRules } from "./lessons.js";
 import { filterFields, followHistory, saveFilter } from "./navigation.js";
 import { drawRuns, runDialog } from "./runs.js";
-import { drawSuccess, runsIn, sum } from "./success.js";
+import { drawSuccess } from "./success.js";
 import { drawTopics } from "./topics.js";
 import { drawFindings, drawGates, drawTasks, drawWaiting } from "./work.js";
 
@@ -51,7 +51,7 @@ function loopSummary() {
   const { suggested, adopted, given, followed, helped } = suggestions.data.reached;
   /** @type {[section: string, figure: number, words: string][]} */
   const steps = [
-    ["topics", topics.data.strong, topics.data.strong === 1 ? "open topic" : "open topics"],
+    ["topics", topics.data.strong, topics.data.strong === 1 ? "strong topic" : "strong topics"],
     ["rules", suggested, suggested === 1 ? "rule suggested" : "rules suggested"],
     ["rules", adopted, "adopted"],
     ["rules", given, "given"],
@@ -63,19 +63,19 @@ function loopSummary() {
 }
 
 function drawFrame() {
-  const days = report.days.state === "read" ? report.days.data : [];
-  const total = sum(days);
+  const charts = report.charts.state === "read" ? report.charts.data : null;
+  const total = charts && charts.all.total.runs > 0 ? charts.all.total : null;
   const parts = [
     report.tenant && `for the tenant ${report.tenant}`,
     report.since && `since ${time(report.since)}`,
-    days.length > 0 && count(runsIn(total), "run"),
-    days.length > 0 && `success: ${rate(total)}`,
+    total && count(total.runs, "run"),
+    total && `success: ${rate(total.rate?.words)}`,
     `as of ${time(report.made)}`,
   ];
   const remarks = [
     report.private && "This page quotes what people typed. `penta report` writes one to share.",
-    report.since && "Earlier runs are left out of the topics, the charts, the errors and the list. Stages and the impact of rules rest on all runs.",
-    report.tenant && "Runs, errors and tasks are this tenant's. Stages, spend, rules, branches, gates and findings are the whole project's.",
+    report.since && "Earlier runs are left out of the topics, the spend, the errors and the counts of runs. Stages and the impact of rules rest on all runs.",
+    report.tenant && "Runs, spend, errors and tasks are this tenant's. Stages, rules, branches, gates and findings are the whole project's.",
   ];
   document.title = `${report.project}: review desk`;
   document.querySelector("h1")?.prepend(el("bdi.project", report.project), " ");
@@ -83,7 +83,7 @@ function drawFrame() {
   byId("about").append(...present(parts).map((it) => el("span", it)));
   byId("about").after(...remarks.flatMap((it) => (it ? note(it) : [])));
 
-  const agents = new Set([...itemsOf(report.agents).map((it) => it.id), ...days.map((it) => it.agent)]);
+  const agents = new Set([...itemsOf(report.agents).map((it) => it.id), ...Object.keys(charts?.agents ?? {})]);
   for (const agent of [...agents].sort()) agentField.append(new Option(agent, agent));
   const notices =
     report.notices.length > 0 && el("div.notices", el("b", "Not everything could be read."), ...report.notices.map(problem));

@@ -116,7 +116,7 @@ export function openRun(id, subject) {
   );
   const about = facts(
     ...factsOf(run),
-    run.duration_ms !== undefined && duration(run.duration_ms),
+    run.duration,
     run.tokens !== undefined && count(run.tokens, "token"),
     run.model,
     run.user && `tenant ${run.user}`,
@@ -134,9 +134,6 @@ export function openRun(id, subject) {
   (marked ?? head.querySelector("button"))?.focus({ preventScroll: true });
   return true;
 }
-
-/** @param {number} ms */
-const duration = (ms) => (ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${number(Math.round(ms / 60_000))} min`);
 
 /** Tells whether a step is drawn as a check mark on its call. @param {TimelineEntry[]} all @param {number} at */
 const isCheckMark = (all, at) => all[at]?.kind === "ok" && all[at - 1]?.kind === "calls";

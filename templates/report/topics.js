@@ -12,7 +12,7 @@ const TREND = { width: 120, height: 30 };
 
 export function drawTopics() {
   const section = report.topics;
-  if (!section) return { body: [empty("Topics are the whole project's. `penta report` without `--user` shows them.")] };
+  if (!section) return { body: [empty("Topics come from the team's own runs, and are not a tenant's. `penta report` without `--user` shows them.")] };
   return drawn(section, (topics) => {
     const conversations = count(topics.conversations, "conversation");
     const leftOut = [
@@ -26,9 +26,14 @@ export function drawTopics() {
       agents: (it) => it.agents,
       none: `No topic needs a rule, in ${conversations}.${rest}`,
       all: "penta gepa candidates",
-      about: `What keeps coming up in ${conversations}, best first. The bars show the trend, over equal numbers of conversations. \`penta insights\` prices the wasted calls.${rest}`,
+      about: `What keeps coming up in ${conversations}, best first. The bars show the trend, over equal numbers of conversations. ${topics.note_on_cost ?? ""}${rest}`,
     });
   });
+}
+
+/** Says where a topic stands whose rule, if it has one, is not on the page. @param {Topic} it */
+function stateWithoutRule({ rule, already_said, contradicts }) {
+  return rule?.state ?? (already_said && !contradicts ? `said in ${already_said}` : "no rule yet");
 }
 
 /** @param {Topic} it @param {Topics} all */
@@ -40,32 +45,24 @@ function topicRow(it, all) {
   const about = facts(
     `in ${number(it.sessions)} of ${count(all.conversations, "conversation")}`,
     it.wasted_calls > 0 && count(it.wasted_calls, "wasted call"),
+    it.cost && `cost ${it.cost}`,
     it.last_seen && `${it.stopped ? "not seen since" : "last"} ${date(it.last_seen)}`,
-    rule ? el("span", "rule ", stateBadge(rule), " ", it.verdict && verdictBadge(it.verdict)) : (it.rule?.state ?? "no rule yet"),
+    rule ? el("span", "rule ", stateBadge(rule), " ", it.verdict && verdictBadge(it.verdict)) : stateWithoutRule(it),
     el("code", it.id),
   );
-  return fold([badge(it.kind), el("div.topic", el("div", title, about), trendPicture(it, all))], () => topicBody(it, all));
-}
-
-/** Says in how many earlier and later conversations a topic came up. @param {Topic} it @param {Topics} all */
-function trendInWords({ trend }, { periods }) {
-  const middle = Math.floor(periods.length / 2);
-  const added = (/** @type {number[]} */ all) => number(all.reduce((total, it) => total + it, 0));
-  const sizes = periods.map((it) => it.conversations);
-  const earlier = `${added(trend.slice(0, middle))} of the earlier ${added(sizes.slice(0, middle))} conversations`;
-  return `It came up in ${earlier}, and in ${added(trend.slice(middle))} of the later ${added(sizes.slice(middle))}.`;
+  return fold([badge(it.kind), el("div.topic", el("div", title, about), trendPicture(it, all))], () => topicBody(it));
 }
 
 /** @param {Topic} it @param {Topics} all */
 function trendPicture(it, all) {
   const { width, height } = TREND;
-  const sharesOf = (/** @type {Topic} */ { trend }) => all.periods.map((period, at) => trend[at] / period.conversations);
+  const sharesOf = (/** @type {Topic} */ { trend }) => trend.map((period) => period.came_up / period.conversations);
   const shares = sharesOf(it);
   // All topics have one scale, so that their pictures can be compared.
   const [step, most] = [width / shares.length, Math.max(...all.items.flatMap(sharesOf))];
-  const bars = all.periods.map(({ from, conversations }, at) => {
+  const bars = it.trend.map(({ from, conversations, came_up }, at) => {
     const [x, tall] = [at * step, shares[at] && Math.max(2, (height * shares[at]) / most)];
-    const words = `${number(it.trend[at])} of ${count(conversations, "conversation")}${from ? ` from ${date(from)}` : ""}`;
+    const words = `${number(came_up)} of ${count(conversations, "conversation")}${from ? ` from ${date(from)}` : ""}`;
     return shape(
       "g",
       {},
@@ -74,15 +71,15 @@ function trendPicture(it, all) {
       shape("rect.seen", { x, y: height - tall, width: step - 2, height: tall }),
     );
   });
-  return shape("svg.trend", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": trendInWords(it, all) }, ...bars);
+  return shape("svg.trend", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": it.trend_in_words ?? "No trend yet" }, ...bars);
 }
 
-/** @param {Topic} it @param {Topics} all */
-function topicBody(it, all) {
+/** @param {Topic} it */
+function topicBody(it) {
   const rule = it.rule && lessonOf(it.rule.id);
   const lines = it.instruction_lines.map(({ place, text }) => el("p.bullet", el("code", place), " ", phrase(text)));
   return [
-    el("p", trendInWords(it, all)),
+    it.trend_in_words && el("p", it.trend_in_words),
     it.contradicts && el("p", "The history contradicts ", el("code", it.contradicts), "."),
     !it.contradicts && it.already_said && el("p", el("code", it.already_said), " says so already, and it still came up."),
     !it.title && note("`penta report --private` writes a page for this machine that quotes them."),

@@ -1,8 +1,10 @@
 //! Works out what tokens cost at the providers' API list prices.
 //!
 //! Start with [`Prices::cost`]. The dated table of prices is `prices.yaml`, `price` applies one of
-//! its rows, and `names` finds the row for a model's name.
+//! its rows, and `names` finds the row for a model's name. `calls` divides a run's cost among its
+//! tool calls.
 
+mod calls;
 mod names;
 mod price;
 
@@ -16,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::trace::Tokens;
 use super::trace::usage::{self, ModelUsage, SIZES, Totals, UNKNOWN_MODEL};
 use super::{document, text};
+pub use calls::CallCost;
 use price::Price;
 
 /// The prompt size, in tokens, below which only a few models charge a long-context rate.
@@ -187,12 +190,11 @@ impl Cost {
     /// Formats the cost for a table. A `~` shows that a part is estimated, and a `+` that some tokens
     /// have no price.
     pub fn brief(&self) -> String {
-        let before = if self.estimated_usd > 0.0 { "~" } else { "" };
-        match self.unpriced_tokens {
-            0 => format!("{before}{}", dollars(self.cost_usd)),
-            _ if self.cost_usd == 0.0 => "no price".into(),
-            _ => format!("{before}{}+", dollars(self.cost_usd)),
+        let is_partial = self.unpriced_tokens > 0;
+        if is_partial && self.cost_usd == 0.0 {
+            return "no price".into();
         }
+        marked_dollars(self.cost_usd, self.estimated_usd > 0.0, is_partial)
     }
 
     /// Returns a note for the user on which part of a cost is estimated and which tokens have no
@@ -239,6 +241,12 @@ pub fn size_exceeded(model: &str, prompt: u64) -> u64 {
             || Prices::default().find(model).is_some_and(|price| price.changes_above(size))
     };
     SIZES.into_iter().rfind(|&size| prompt > size && matters(size)).unwrap_or(0)
+}
+
+/// Formats dollars, with a `~` before an estimate and a `+` after an amount that lacks a part.
+fn marked_dollars(amount: f64, is_estimate: bool, is_partial: bool) -> String {
+    let (before, after) = (if is_estimate { "~" } else { "" }, if is_partial { "+" } else { "" });
+    format!("{before}{}{after}", dollars(amount))
 }
 
 /// Formats an amount of US dollars to the cent, as in `$1,234.50`.

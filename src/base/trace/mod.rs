@@ -39,7 +39,7 @@ pub use ids::{AgentId, MAX_LABEL, RunId, Tenant};
 pub use incoming::{Incoming, Steps};
 pub use lines::Lines;
 pub use outcome::{Ending, Outcome, OutcomeSource};
-pub use requests::{Request, Unstored};
+pub use requests::{Request, StoredRequest, Unstored};
 pub use usage::{Tokens, Usage};
 
 use crate::base::{Context, Result, hash};
@@ -146,6 +146,10 @@ pub struct Origin {
     /// reader, and for a run that was written in the run format.
     #[serde(skip_serializing_if = "is_zero")]
     pub reader: u32,
+    /// The requests to a model that led to tool calls. The list is empty if the run's source has
+    /// only token totals.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<StoredRequest>,
 }
 
 /// Tells whether a number is zero, for leaving it out of a stored file.
@@ -163,6 +167,7 @@ impl Default for Origin {
             conversation_id: None,
             partial: false,
             reader: 0,
+            requests: Vec::new(),
         }
     }
 }
@@ -291,6 +296,18 @@ impl Header {
         if self.origin.conversation_id.is_none() {
             self.origin.conversation_id = other.map(str::to_owned);
         }
+    }
+
+    /// Moves the requests that a transcript reported into the part of the header that is stored.
+    pub fn store_requests(&mut self) {
+        let requests = std::mem::take(&mut self.unstored.requests).into_iter();
+        self.origin.requests.extend(requests.filter_map(|it| StoredRequest::of(it, &self.usage)));
+    }
+
+    /// Takes out the requests that [`Self::store_requests`] has stored.
+    pub fn take_stored_requests(&mut self) -> Vec<Request> {
+        let stored = std::mem::take(&mut self.origin.requests).into_iter();
+        stored.filter_map(|it| it.into_request(&self.usage)).collect()
     }
 
     /// Returns how many tokens the run used: its stated total, or the sum of its usage if that is

@@ -48,16 +48,15 @@ impl Args {
 fn topics(page: &mut Page, found: &Candidates, with_weak: bool) {
     let (strong, others): (Vec<_>, Vec<_>) =
         found.list.topics.iter().partition(|it| it.topic.strong);
-    let (adopted, weak): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|it| it.has_adopted_rule());
+    let (weak, with_rule): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.is_weak());
     let conversations = text::count(found.list.conversations, "conversation");
     if strong.is_empty() {
         page.line(format_args!("No topic needs a rule, in {conversations}."));
     } else {
         table(page.styled(BOLD, format_args!("What keeps coming up, in {conversations}")), &strong);
     }
-    if !adopted.is_empty() {
-        table(page.blank().styled(BOLD, "Topics that have a rule"), &adopted);
+    if !with_rule.is_empty() {
+        table(page.blank().styled(BOLD, "Topics that have a rule"), &with_rule);
     }
     if with_weak && !weak.is_empty() {
         table(page.blank().styled(BOLD, "Weak topics"), &weak);
@@ -80,12 +79,17 @@ fn topics(page: &mut Page, found: &Candidates, with_weak: bool) {
              counts the calls until the work went on.",
         );
     }
+    let shown = found.list.topics.iter().filter(|it| with_weak || !it.is_weak());
+    if let Some(note) = gepa::note_on_cost(shown) {
+        page.styled(DIM, note);
+    }
     if !left_out.is_empty() {
         page.styled(DIM, format_args!("Left out: {}.", left_out.join(", ")));
     }
 }
 
 pub fn table(page: &mut Page, topics: &[&ListedTopic]) {
+    let has_costs = topics.iter().any(|it| it.topic.cost.cost_usd > 0.0);
     let row = |listed: &&ListedTopic| {
         let topic = &listed.topic;
         let wasted = Some(topic.wasted_calls).filter(|&calls| calls > 0).map(text::number);
@@ -95,10 +99,11 @@ pub fn table(page: &mut Page, topics: &[&ListedTopic]) {
             topic.kind.to_string(),
             text::number(topic.sessions),
             wasted.unwrap_or_default(),
+            topic.cost_in_brief().filter(|_| has_costs).unwrap_or_default(),
             format!("{}{}", topic.title, remark.unwrap_or_default()),
         ]
     };
-    page.table(["ID", "KIND", ">SEEN", ">WASTED", "TOPIC"], topics.iter().map(row));
+    page.table(["ID", "KIND", ">SEEN", ">WASTED", "?>COST", "TOPIC"], topics.iter().map(row));
 }
 
 /// Returns the remark that is listed with a topic, if there is one: the state of its rule, when it

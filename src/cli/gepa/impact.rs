@@ -1,11 +1,10 @@
 //! Defines the arguments and the output of `penta gepa impact`.
 
-use crate::base::stats::Effect;
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
-use crate::learning::gepa::{self, Comparison, Cost, Counts, Impact, Measure, NextStep, Verdict};
+use crate::learning::gepa::{self, Comparison, Cost, Impact, Measure, NextStep, Verdict};
 
 const CAVEAT: &str = "These are associations: whatever else changed at the same time is in them too. \
                       A wasted call counts as an equal share of its run's tokens.";
@@ -28,14 +27,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let impacts =
-            gepa::impact_since(invocation.project()?, self.id.as_deref(), self.since.since)?;
+        let project = invocation.project()?;
+        let impacts = gepa::impact_since(project, self.id.as_deref(), self.since.since)?;
+        let reached = gepa::Reached::of(&gepa::all_suggestions(project)?, &impacts);
         invocation.show(&impacts, |page, impacts| {
             impacts.iter().for_each(|impact| render(page, impact));
             match (impacts.len(), &self.id) {
                 (0, Some(_)) => page.line("That rule has been deleted from its file."),
                 (0, None) => page.next("No rule is adopted yet", "penta gepa pending"),
-                _ => page.styled(DIM, CAVEAT),
+                (_, Some(_)) => page.styled(DIM, CAVEAT),
+                (_, None) => page.line(&reached).styled(DIM, CAVEAT),
             };
         })
     }
@@ -52,7 +53,7 @@ fn render(page: &mut Page, impact: &Impact) {
         .line(format_args!(": {}", impact.reason));
     page.line(text::line(&impact.rule, usize::MAX));
     if impact.counts.given + impact.counts.applied > 0 {
-        page.line(counts_in_words(&impact.counts));
+        page.line(impact.counts.in_words());
     }
     if let Some(cost) = impact.cost {
         page.table(
@@ -70,35 +71,6 @@ fn render(page: &mut Page, impact: &Impact) {
     }
     impact.next.iter().for_each(|step| next_step(page, step));
     page.blank();
-}
-
-fn counts_in_words(counts: &Counts) -> String {
-    let Counts { applied, given, given_assumed, followed, not_followed, followed_unknown } =
-        *counts;
-    let assumed = match given_assumed {
-        0 => String::new(),
-        runs => format!(" ({} by their dates, with no hook's record)", text::number(runs)),
-    };
-    let judged = followed + not_followed;
-    let of_judged = format!("{} of {}", text::number(followed), text::number(judged));
-    let followed = match (judged, followed_unknown) {
-        (0, 1..) => "Whether it was followed is unknown".into(),
-        (_, 0) => format!("Followed in {of_judged}"),
-        (_, unknown) => {
-            format!("Followed in {of_judged}, and unknown in {}", text::number(unknown))
-        }
-    };
-    let (applied, given) = (text::count(applied, "run"), text::number(given));
-    format!("Applied in {applied}. Given in {given}{assumed}. {followed}.")
-}
-
-fn cost_cells(side: &str, cost: Cost) -> [String; 4] {
-    [
-        side.into(),
-        format!("{} of {}", text::number(cost.came_up), text::number(cost.conversations)),
-        text::number(cost.calls),
-        cost.tokens.map_or("unknown".into(), text::number),
-    ]
 }
 
 fn comparisons(page: &mut Page, impact: &Impact) {
@@ -138,22 +110,11 @@ fn next_step(page: &mut Page, NextStep { what, command, file, comment }: &NextSt
 }
 
 fn cells(it: &Comparison) -> [String; 4] {
-    let is_share = it.measure != Measure::CallsToRecover;
-    let [without, with] = [&it.without, &it.with].map(|side| match side.mean {
-        None => "no run".into(),
-        Some(mean) if is_share => format!("{:.0}% of {}", 100.0 * mean, text::number(side.runs)),
-        Some(mean) => format!("{mean:.1} in {}", text::count(side.runs, "run")),
-    });
-    let signed =
-        |it: f64| if is_share { format!("{:+.0}", 100.0 * it) } else { format!("{it:+.1}") };
-    let change =
-        it.effect.map_or("too few tasks".into(), |Effect { estimate, interval, .. }| {
-            // With no spread to go by, an interval would claim certainty.
-            let range = match interval.low == interval.high {
-                true => "in every task".into(),
-                false => format!("{} to {}", signed(interval.low), signed(interval.high)),
-            };
-            format!("{} {} ({range})", signed(estimate), if is_share { "points" } else { "calls" })
-        });
+    let [without, with, change] = it.in_words();
     [page::word(it.measure), without, with, change]
+}
+
+fn cost_cells(side: &str, cost: Cost) -> [String; 4] {
+    let [conversations, calls, tokens] = cost.in_words();
+    [side.into(), conversations, calls, tokens]
 }

@@ -1,11 +1,10 @@
 //! Prints the one screen of `penta insights`: the totals, a chart and the first topics.
 
 use super::chart::Chart;
-use crate::base::cost::dollars;
 use crate::base::text;
 use crate::cli::page::{self, BOLD, DIM, PLAIN, Page, RED};
 use crate::learning::topics::{Kind, Topic};
-use crate::overview::insights::{CostlyTopic, Insights, Query, Row, Waste};
+use crate::overview::insights::{Insights, ProjectTopic, Query, Row, Waste};
 
 /// How many topics `penta insights` lists, so that its output fits on a screen.
 const TOPICS_SHOWN: usize = 5;
@@ -80,17 +79,15 @@ fn spent(page: &mut Page, found: &Insights) {
 
 fn lost(page: &mut Page, Waste { lost, searched, .. }: &Waste) {
     let failures = text::count(lost.failures, "recurring failure");
-    let calls = text::count(lost.calls.tool_calls, "tool call");
-    let (amount, share, rest) = match lost.share {
+    let calls = text::count(lost.tool_calls, "tool call");
+    let (amount, share, rest) = match lost.share.zip(lost.cost.brief()) {
         _ if lost.failures == 0 => {
             page.line("No recurring failure was found");
             return;
         }
-        Some(share) if lost.calls.cost_usd > 0.0 => {
-            (dollars(lost.calls.cost_usd), share, format!(", in {calls}"))
-        }
+        Some((share, cost)) => (cost, share, format!(", in {calls}")),
         _ => {
-            let share = lost.calls.tool_calls as f64 / searched.tool_calls.max(1) as f64;
+            let share = lost.tool_calls as f64 / searched.tool_calls.max(1) as f64;
             (calls, share, String::new())
         }
     };
@@ -125,18 +122,19 @@ fn title_of(topic: &Topic) -> String {
 
 /// Prints a table of the highest-ranked topics that are worth acting on, sorted with the costliest
 /// first.
-fn topics(page: &mut Page, all: &[CostlyTopic], names_project: bool) {
+fn topics(page: &mut Page, all: &[ProjectTopic], names_project: bool) {
     let mut strong = Vec::from_iter(all.iter().filter(|it| it.topic.strong));
     if strong.is_empty() {
         page.line("No topic needs a rule yet.");
         return;
     }
-    let cells = |it: &&CostlyTopic| {
+    let has_costs = strong.iter().any(|it| it.topic.cost.cost_usd > 0.0);
+    let cells = |it: &&ProjectTopic| {
         let project = it.project.as_ref().filter(|_| names_project);
         let project = project.map(|name| format!("[{}] ", page::brief(name, 30)));
         [
-            if it.calls.cost_usd > 0.0 { dollars(it.calls.cost_usd) } else { String::new() },
-            if it.calls.tool_calls > 0 { text::number(it.calls.tool_calls) } else { String::new() },
+            it.topic.cost_in_brief().filter(|_| has_costs).unwrap_or_default(),
+            Some(it.topic.wasted_calls).filter(|&it| it > 0).map(text::number).unwrap_or_default(),
             text::number(it.topic.sessions),
             project.unwrap_or_default() + &title_of(&it.topic),
         ]
@@ -146,7 +144,7 @@ fn topics(page: &mut Page, all: &[CostlyTopic], names_project: bool) {
         _ => "WHAT KEEPS COMING UP".to_owned(),
     };
     strong.truncate(TOPICS_SHOWN);
-    strong.sort_by(|a, b| b.calls.cost_usd.total_cmp(&a.calls.cost_usd));
+    strong.sort_by(|a, b| b.topic.cost.cost_usd.total_cmp(&a.topic.cost.cost_usd));
     let rows = strong.iter().map(cells);
     page.table(["?>COST", "?>CALLS", ">SEEN", &title], rows);
     page.styled(DIM, "CALLS counts the tool calls that a topic took, and SEEN its conversations.");

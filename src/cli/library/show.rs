@@ -1,6 +1,7 @@
 //! Implements `penta library show`, which prints one run as a timeline.
 
 use crate::archive::{self, Shown};
+use crate::base::cost::Cost;
 use crate::base::trace::outcome::Basis;
 use crate::base::trace::{ErrorKind, OutcomeSource, Step, Tokens, action, salient};
 use crate::base::{Result, text};
@@ -56,7 +57,7 @@ pub fn heading(page: &mut Page, shown: &Shown) {
         size.push(text::count(run.hidden_failures, "hidden failure"));
     }
     size.extend(run.tokens.map(|tokens| text::count(tokens, "token")));
-    size.extend(run.duration_ms.map(|ms| format!("{:.1} s", ms as f64 / 1000.0)));
+    size.extend(run.duration_ms.map(text::duration));
     page.styled(BOLD, format_args!("Run {} of {}", run.id, run.agent));
     page.field("Outcome", format_args!("{} ({source})", run.outcome));
     if let Some(word) = &run.outcome_basis {
@@ -73,9 +74,11 @@ pub fn heading(page: &mut Page, shown: &Shown) {
     for (model, used) in &run.usage {
         page.field("Usage", format_args!("{model}: {}", tokens_by_kind(used.tokens)));
     }
+    let cost = shown.cost.as_ref().map(Cost::brief);
     let started = run.started.map(|time| page::time(Some(time)));
     let task = run.task.as_ref().map(|task| text::line(task, usize::MAX));
     for (name, value) in [
+        ("Cost", &cost),
         ("Started", &started),
         ("Source", &Some(run.source.clone())),
         ("Model", &run.model),

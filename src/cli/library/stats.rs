@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::archive::{self, RECENT_RUNS, Repeat, Stats};
+use crate::archive::{self, LISTED_ERRORS, RECENT_RUNS, Repeat, Stats};
 use crate::base::cost::{self, Cost, Spending};
 use crate::base::trace::Tokens;
 use crate::base::{Result, text};
@@ -15,19 +15,30 @@ use crate::store::cache::Tally;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta library stats --json")]
 pub struct Args {
+    /// List every repeated error, and not only the first five
+    #[arg(long)]
+    all_errors: bool,
     #[command(flatten)]
     since: SinceArg,
 }
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let stats = archive::stats(invocation.project()?, self.since.since)?;
+        let project = invocation.project()?;
+        let mut stats = archive::stats(project, self.since.since)?;
+        if self.all_errors {
+            let all = archive::all_repeated_errors(project, self.since.since)?;
+            stats.repeated_errors = all.into_iter().map(|it| it.repeat).collect();
+        }
         invocation.show(&stats, |page, stats| {
-            self.since.explain(page, "");
+            self.since.explain_for(project.tenant.as_ref(), page, "");
             if stats.total.runs == 0 && self.since.since.is_some() {
                 page.line("No run has started since then.");
             } else {
                 render(page, stats);
+            }
+            if !self.all_errors && stats.repeated_errors.len() == LISTED_ERRORS {
+                page.styled(DIM, "These are the commonest errors; --all-errors lists them all.");
             }
         })
     }

@@ -204,12 +204,7 @@ pub fn from_home(path: &str) -> String {
 
 /// Formats a rate of success, always with its sample size and the number of unverified runs.
 pub fn rate(tally: &Tally) -> String {
-    let Some(rate) = tally.rate() else { return "-".into() };
-    let rate = format!("{} of {}", text::percent(rate), text::number(tally.decided()));
-    match tally.unverified() {
-        0 => rate,
-        unverified => format!("{rate} ({} unverified)", text::number(unverified)),
-    }
+    tally.rate_in_words().unwrap_or_else(|| "-".into())
 }
 
 /// Formats a time to the minute, in the reader's time zone.

@@ -57,6 +57,11 @@ pub struct Shortfall {
 }
 
 impl Agent {
+    /// Returns how many runs count towards the success rate that the agent's stage is judged by.
+    pub fn rated_runs(&self) -> u64 {
+        self.qualification.tally.decided()
+    }
+
     pub(super) fn new(
         project: &Project,
         files: &Snapshot<'_>,

@@ -40,7 +40,7 @@ use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory::{self, AgentFile, Scope, Stage};
 use crate::knowledge::skill;
-use crate::store::cache::{Cache, Tally, Tenants};
+use crate::store::cache::{Cache, Tally, Tenants, Totals};
 use crate::store::journal::RunRecord;
 use crate::store::project::Project;
 
@@ -92,23 +92,24 @@ pub fn list(project: &Project) -> Result<Vec<Agent>> {
     list_in(project, &project.files()?)
 }
 
-/// Lists every agent with its stage and run counts. If `since` is given, only the runs since that
-/// time are counted.
-fn list_since(project: &Project, since: Option<Timestamp>) -> Result<Vec<Agent>> {
+/// Lists every agent with its stage, and with only the runs in `totals` counted.
+pub fn list_narrowed(project: &Project, totals: &Totals) -> Result<Vec<Agent>> {
     let mut agents = list(project)?;
-    period::narrow(project, &mut agents, since)?;
+    period::narrow(&mut agents, totals);
     Ok(agents)
 }
 
-/// Lists every agent with the counts and the cost of all its runs, or of those `since` a time.
+/// Lists every agent with the counts and the cost of all its runs, or of those `since` a time. For
+/// a tenant, only its own runs are counted.
 pub fn list_with_cost(project: &Project, since: Option<Timestamp>) -> Result<Vec<Listed>> {
-    let mut tokens = Cache::open(project)?.since(since).tokens()?;
+    let mut totals = Cache::for_display(project, since)?.totals()?;
+    let agents = list_narrowed(project, &totals)?;
     let prices = &project.config.prices;
     let with_cost = |agent: Agent| {
-        let used = tokens.agents.remove(&agent.id).unwrap_or_default();
+        let used = totals.tokens.agents.remove(&agent.id).unwrap_or_default();
         Listed { agent, spending: prices.spending(&used), models: prices.by_model(&used) }
     };
-    Ok(list_since(project, since)?.into_iter().map(with_cost).collect())
+    Ok(agents.into_iter().map(with_cost).collect())
 }
 
 /// Lists the agents, with their stages read from the given files instead of the work tree.
@@ -126,7 +127,8 @@ pub fn show(project: &Project, name: &str, since: Option<Timestamp>) -> Result<S
     let cache = Cache::open(project)?;
     let files = project.files()?;
     let mut agent = pick(read_agents(project, &cache, &files)?, name)?;
-    period::narrow(project, std::slice::from_mut(&mut agent), since)?;
+    let totals = Cache::for_display(project, since)?.totals()?;
+    period::narrow(std::slice::from_mut(&mut agent), &totals);
     let cache = cache.since(since);
     let recent = history::recent(&cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))?;
     Ok(Shown {
@@ -156,7 +158,7 @@ pub fn writable_memory(project: &Project, agent: Option<&str>) -> Result<Scope> 
 
 /// Counts the agents at each stage, and all their runs or those `since` a time.
 pub fn stats(project: &Project, since: Option<Timestamp>) -> Result<Stats> {
-    let agents = list_since(project, since)?;
+    let agents = list_narrowed(project, &Cache::for_display(project, since)?.totals()?)?;
     let total: Tally = agents.iter().map(|agent| agent.tally).sum();
     let at = |stage| (stage, agents.iter().filter(|agent| agent.stage == stage).count());
     let due = agents.iter().filter(|agent| agent.due).count();

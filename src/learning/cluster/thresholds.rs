@@ -93,6 +93,14 @@ impl Requirement {
         self.has >= self.needs
     }
 
+    /// Formats what the agent has, and what it needs.
+    pub fn figures(&self) -> [String; 2] {
+        [self.has, self.needs].map(|it| match self.measure {
+            Measure::Rate => text::percent(it),
+            _ => text::number(it as u64),
+        })
+    }
+
     /// Describes those of a stage's requirements that an agent does not meet, separated by commas.
     pub fn unmet(all: &[Self]) -> String {
         all.iter().filter(|it| !it.is_met()).map(Self::to_string).collect::<Vec<_>>().join(", ")
@@ -101,13 +109,10 @@ impl Requirement {
 
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let has = text::number(self.has as u64);
-        let needs = text::number(self.needs as u64);
+        let [has, needs] = self.figures();
         match self.measure {
             Measure::Successes => write!(f, "{has}/{needs} successes"),
-            Measure::Rate => {
-                write!(f, "rate {} (needs {})", text::percent(self.has), text::percent(self.needs))
-            }
+            Measure::Rate => write!(f, "rate {has} (needs {needs})"),
             Measure::HighQuality => write!(f, "{has}/{needs} high-quality runs"),
             Measure::Adopted => write!(f, "{has}/{needs} adopted suggestions"),
         }

@@ -13,6 +13,7 @@ use super::suggestions::Suggestions;
 use super::topic_drafts::Effort;
 use super::topic_rules::RuleStatus;
 use crate::base::Result;
+use crate::base::cost::CallCost;
 use crate::base::trace::RunId;
 use crate::knowledge::skill::Suggestion;
 use crate::learning::topics::{History, Moment, RECENT_RUNS, Subject, Topic, Topics};
@@ -71,6 +72,23 @@ pub fn candidates(project: &Project, since: Option<Timestamp>) -> Result<Candida
     })
 }
 
+/// Explains the cost that is shown for some topics, or why there is none. Returns `None` if the
+/// topics wasted no calls.
+pub fn note_on_cost<'t>(topics: impl Iterator<Item = &'t ListedTopic>) -> Option<String> {
+    let mut all = CallCost::default();
+    topics.for_each(|it| all.add(it.topic.cost));
+    if all.is_unknown() {
+        return Some("The cost is unknown, since these runs record no tokens with a price.".into());
+    }
+    let sentences = [
+        (true, "The cost is that of the wasted calls, at API list prices."),
+        (all.estimated_usd > 0.0, "A ~ marks an estimate from a run's total."),
+        (all.unpriced_calls > 0, "A + means that some calls have no known price."),
+    ];
+    let said = sentences.into_iter().filter_map(|(applies, it)| applies.then_some(it));
+    (all.cost_usd > 0.0).then(|| Vec::from_iter(said).join(" "))
+}
+
 impl ListedTopics {
     /// Lists the topics that came up since a time, without the rejected ones. `statuses` has the
     /// state of each topic's rule, and `runs` is the number of runs that could be mined.
@@ -124,8 +142,9 @@ impl ListedTopic {
         Self { topic, literal, rule, verdict, calls }
     }
 
-    /// Tells whether the topic's rule has been adopted.
-    pub fn has_adopted_rule(&self) -> bool {
-        self.rule.as_ref().is_some_and(RuleStatus::is_adopted)
+    /// Tells whether the topic is neither worth acting on nor has a rule, and so is listed only on
+    /// request.
+    pub fn is_weak(&self) -> bool {
+        !self.topic.strong && self.rule.is_none()
     }
 }

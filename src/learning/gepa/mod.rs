@@ -24,6 +24,7 @@ mod open_topics;
 mod patterns;
 mod period;
 mod polish;
+mod reached;
 mod refined;
 mod repeats;
 mod revert;
@@ -42,18 +43,20 @@ mod topic_rules;
 mod unasked;
 mod wording;
 
-pub use candidates::{Candidates, ListedTopic, candidates};
-pub use decide::{apply, apply_blocking, apply_draft, reject_declined};
+pub use candidates::{Candidates, ListedTopic, candidates, note_on_cost};
+pub use decide::{Applied, apply, apply_blocking, apply_draft, reject_declined};
 pub use draft::Draft;
 pub use funnel::Funnel;
 pub use impact::{
-    Comparison, Cost, Counts, HarmfulRule, Impact, Measure, NextStep, Saved, Verdict,
-    harmful_rules, impact_since,
+    Comparison, Cost, HarmfulRule, Impact, Measure, NextStep, Saved, Verdict, harmful_rules,
+    impact_since,
 };
+pub use material::split_minable;
 pub use news::{News, news};
 pub use open_topics::open_topics;
 pub use patterns::{LeftOut, Requirement};
 pub use period::stats_since;
+pub use reached::{Reached, all_suggestions};
 pub use refined::{Refined, suggest_refinements};
 pub use repeats::propose_removing_repeats;
 pub use revert::revert;

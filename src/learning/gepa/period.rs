@@ -23,9 +23,13 @@ pub fn topic(whole: &Topic, history: &History, since: Option<Timestamp>) -> Opti
     }
     let mut recent = whole.occurrences.clone();
     recent.retain(|it| history.runs[it.run].started >= since);
-    let Topic { sessions, wasted_calls, examples, occurrences, .. } =
+    let Topic { sessions, examples, occurrences, .. } =
         Topic::new(whole.id.clone(), &whole.title, whole.subject.clone(), recent, 0.0, history);
-    (sessions > 0).then_some(Topic { sessions, wasted_calls, examples, occurrences, ..whole })
+    let mut wasted = whole.wasted_by_run.clone();
+    wasted.retain(|&run, _| history.runs[run].started >= since);
+    let mut topic = Topic { sessions, examples, occurrences, ..whole };
+    topic.set_waste(wasted);
+    (sessions > 0).then_some(topic)
 }
 
 /// Counts the conversations that have a run since a time. Without a time, it counts them all.

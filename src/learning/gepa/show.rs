@@ -9,7 +9,7 @@ use crate::base::error::by_prefix;
 use crate::base::{Error, Result};
 use crate::knowledge::skill::SuggestionState;
 use crate::learning::topics::Topics;
-use crate::learning::topics::evidence::Evidence;
+use crate::learning::topics::evidence::{Evidence, Trend};
 use crate::store::project::Project;
 
 /// What `penta gepa show` found for an id: a suggestion or a topic.
@@ -57,7 +57,8 @@ pub fn show(project: &Project, id: &str, since: Option<Timestamp>) -> Result<Sho
             .hint("give an earlier --since, or leave it out")
     })?;
     let conversations = period::conversations(&topics.history, since);
-    Ok(Shown::Topic(Evidence { conversations, ..Evidence::of(&topics, &recent) }.into()))
+    let trend = Trend::of(&recent, &topics.history, since);
+    Ok(Shown::Topic(Evidence { conversations, trend, ..Evidence::of(&topics, &recent) }.into()))
 }
 
 /// Finds a topic by the start of its id, and gathers its evidence.

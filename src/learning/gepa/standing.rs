@@ -5,11 +5,11 @@ use jiff::Timestamp;
 
 use super::candidates::ListedTopics;
 use super::impact::{Impact, impact_so_far};
-use super::material;
 use super::suggestions::Suggestions;
 use super::topic_rules::TopicRules;
 use crate::base::Result;
 use crate::learning::topics::Topics;
+use crate::store::journal::RunState;
 use crate::store::project::Project;
 
 /// A project's topics as `penta gepa candidates` lists them, and its rules as `penta gepa impact`
@@ -23,13 +23,17 @@ pub struct Standing {
     pub is_sampled: bool,
 }
 
-/// Finds the topics and measures the adopted rules. `since` narrows only the list of topics.
-pub fn standing(project: &Project, since: Option<Timestamp>) -> Result<Standing> {
+/// Finds the topics and measures the adopted rules. `runs` are all the runs that may be mined, newest
+/// first. `since` narrows only the list of topics.
+pub fn standing(
+    project: &Project,
+    runs: &[RunState],
+    since: Option<Timestamp>,
+) -> Result<Standing> {
     let on_file = Suggestions::open(project)?;
-    let (_, runs) = material::select(project)?;
-    let found = Topics::of(project, &runs)?;
-    let (impacts, is_sampled) = impact_so_far(project, &on_file, &runs, &found)?;
-    let rules = TopicRules::new(project, &on_file, &found, &runs);
+    let found = Topics::of(project, runs)?;
+    let (impacts, is_sampled) = impact_so_far(project, &on_file, runs, &found)?;
+    let rules = TopicRules::new(project, &on_file, &found, runs);
     let statuses = found.all.iter().map(|topic| rules.status(topic)).collect();
     let list = ListedTopics::new(&found, statuses, &impacts, runs.len(), since);
     Ok(Standing { found, list, impacts, is_sampled })

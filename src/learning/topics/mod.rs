@@ -5,7 +5,7 @@
 //! a failure, [`guidance`] compares topics with the project's instruction files, `overlap` leaves one
 //! strong topic for each command, and [`rank`] puts
 //! the best first. [`evidence`] gathers what the history shows about one topic. `tally` counts values
-//! by conversation for all of them.
+//! by conversation for all of them, and `waste` prices the calls that each topic wasted.
 
 pub mod command;
 pub mod cure;
@@ -18,14 +18,21 @@ mod overlap;
 mod rank;
 mod tally;
 mod topic;
+mod waste;
 
 pub use guidance::Guidance;
 pub use history::{History, RECENT_RUNS};
 pub use topic::{Contradicted, Kind, Moment, Occurrence, Subject, Topic, TopicId};
+pub use waste::count_waste;
+
+use std::collections::HashMap;
 
 use crate::archive;
+use crate::base::cost::CallCost;
 use crate::base::error::by_prefix;
+use crate::base::trace::RunId;
 use crate::base::{Error, Result, text};
+use crate::store::cache::TokenTotals;
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 use history::{Newest, PastRun};
@@ -45,9 +52,11 @@ pub struct Topics {
 impl Topics {
     /// Finds the topics of archived runs, which must be given newest first.
     pub fn of(project: &Project, runs: &[RunState]) -> Result<Self> {
-        let history = recent_history(project, runs);
+        let (history, costs) = recent_history(project, runs);
         let guidance = Guidance::read(project, &project.files()?)?;
-        Ok(Self { all: find(&history, &guidance), history, guidance })
+        let mut all = find(&history, &guidance);
+        count_waste(&mut all, &history, |run| costs.get(run).map(Vec::as_slice));
+        Ok(Self { all, history, guidance })
     }
 
     /// Finds a topic by its id, or by a unique start of its id.
@@ -57,14 +66,24 @@ impl Topics {
 }
 
 /// Reads the newest of some archived runs, as far as the limits on their number and size allow.
-fn recent_history(project: &Project, runs: &[RunState]) -> History {
+/// Also returns what each run's tool calls cost.
+fn recent_history(
+    project: &Project,
+    runs: &[RunState],
+) -> (History, HashMap<RunId, Vec<CallCost>>) {
+    let (mut costs, prices) = (HashMap::new(), &project.config.prices);
     let recent = &runs[..runs.len().min(RECENT_RUNS)];
     let newest = Newest::default();
     let has_room = |runs: &&[RunState]| !newest.is_too_old(runs[0].record.started);
     for runs in recent.chunks(RUNS_AT_ONCE).take_while(has_room) {
-        archive::read_each(project, runs, history::shorten, |record, run| {
-            newest.add(PastRun::new(record.id.clone(), run));
-        });
+        costs.extend(archive::read_each(project, runs, history::shorten, |record, mut run| {
+            let (requests, tokens) =
+                (run.header.take_stored_requests(), TokenTotals::of_run(record));
+            let past = PastRun::new(record.id.clone(), run);
+            let (made, kept) = (record.tool_calls as usize, past.calls.len());
+            newest.add(past);
+            (record.id.clone(), CallCost::of_each(made, kept, &requests, &tokens, prices))
+        }));
     }
     let is_full = newest.is_full();
     let history = newest.into_history();
@@ -74,7 +93,7 @@ fn recent_history(project: &Project, runs: &[RunState]) -> History {
             "topics were found in the newest {newest} only, to limit the memory that is used"
         )));
     }
-    history
+    (history, costs)
 }
 
 /// Finds the topics of a history, best first.

@@ -1,6 +1,6 @@
 //! Defines a topic: something that keeps coming up in a project's history.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use jiff::Timestamp;
@@ -12,6 +12,7 @@ use super::failure::Failure;
 use super::guidance::Line;
 use super::history::History;
 use super::instruction::Instruction;
+use crate::base::cost::CallCost;
 use crate::base::{hash, text};
 
 /// The most bytes of a title or an example.
@@ -39,6 +40,12 @@ pub struct Topic {
     /// How many tool calls agents lost to the topic, such as the calls between a failure and its
     /// successful retry.
     pub wasted_calls: usize,
+    /// What the wasted calls cost.
+    #[serde(flatten)]
+    pub cost: CallCost,
+    /// The wasted calls and their cost, by the position of their run in [`History::runs`].
+    #[serde(skip)]
+    pub wasted_by_run: BTreeMap<usize, Wasted>,
     /// A few quotations of the topic, the most typical first. They can hold a person's words.
     pub examples: Vec<String>,
     /// The `path:line` of an instruction file that already says what the topic teaches.
@@ -54,6 +61,13 @@ pub struct Topic {
     /// Every occurrence of the topic in past runs, the most typical first.
     #[serde(skip)]
     pub occurrences: Vec<Occurrence>,
+}
+
+/// The tool calls that a topic wasted in one run, and what they cost.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Wasted {
+    pub calls: usize,
+    pub cost: CallCost,
 }
 
 /// The line of an instruction file that the history contradicts.
@@ -105,8 +119,12 @@ pub struct Occurrence {
     pub error: Option<String>,
     /// The position of the later tool call that got past this failure, if there is one.
     pub resolved_by: Option<usize>,
-    /// How many tool calls the agent lost to this occurrence of the topic.
+    /// How many tool calls the agent lost to this occurrence of the topic, some of which may
+    /// count for another topic.
     pub wasted_calls: usize,
+    /// The positions of the calls with which the agent searched for the topic's command. The list is
+    /// empty for other kinds of topic.
+    pub searches: Vec<usize>,
 }
 
 /// The place in a run at which a topic came up: a tool call or a user's message.
@@ -147,6 +165,8 @@ impl Topic {
             sessions,
             last_seen: runs().filter_map(|run| run.started).max(),
             wasted_calls: occurrences.iter().map(|it| it.wasted_calls).sum(),
+            cost: CallCost::default(),
+            wasted_by_run: BTreeMap::new(),
             examples: examples(&occurrences, history),
             already_said: None,
             subject,
@@ -154,6 +174,25 @@ impl Topic {
             contradicted: None,
             occurrences,
         }
+    }
+
+    /// Tells whether the topic comes from failed calls, as a conflict with an instruction file may
+    /// too.
+    pub fn is_failure(&self) -> bool {
+        matches!(self.subject, Subject::Failure(_))
+    }
+
+    /// Sets the topic's wasted calls and their cost, from those in each run.
+    pub fn set_waste(&mut self, by_run: BTreeMap<usize, Wasted>) {
+        self.wasted_calls = by_run.values().map(|it| it.calls).sum();
+        self.cost = CallCost::default();
+        by_run.values().for_each(|it| self.cost.add(it.cost));
+        self.wasted_by_run = by_run;
+    }
+
+    /// Formats what the topic's wasted calls cost, or returns `None` if it wasted none.
+    pub fn cost_in_brief(&self) -> Option<String> {
+        (self.wasted_calls > 0).then(|| self.cost.brief().unwrap_or_else(|| "unknown".into()))
     }
 
     /// Computes the score by which a topic is ranked, from the number of conversations that show it
@@ -193,6 +232,7 @@ impl Occurrence {
             error: Some(error),
             resolved_by: None,
             wasted_calls: 1,
+            searches: Vec::new(),
         }
     }
 }

@@ -51,6 +51,7 @@ fn row(ListedTopic { topic, rule, verdict, .. }: &ListedTopic) -> Value {
         "sessions": topic.sessions,
         "last_seen": topic.last_seen,
         "wasted_calls": topic.wasted_calls,
+        "cost": topic.cost_in_brief(),
         "already_said": topic.already_said,
         "verdict": verdict,
         "rule": rule,

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 use super::projects::Place;
-use crate::base::cost::Prices;
+use crate::base::cost::CallCost;
 use crate::base::trace::usage::Totals;
-use crate::base::trace::{AgentId, Request, RunId};
+use crate::base::trace::{AgentId, RunId};
 use crate::learning::topics::history::conversations::{self, Links};
 
 /// All the runs that `penta insights` counts.
@@ -35,14 +35,6 @@ pub struct CountedRun {
     pub days: BTreeMap<Option<Date>, Totals>,
     /// What each tool call cost. It is empty if the run is not searched for topics.
     pub call_costs: Vec<CallCost>,
-}
-
-/// The tokens and cost of one tool call, which are its share of the model request that produced the
-/// call.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct CallCost {
-    pub tokens: u64,
-    pub usd: f64,
 }
 
 impl CountedRuns {
@@ -73,35 +65,5 @@ impl CountedRuns {
     /// Returns the root folder of a run's project.
     pub fn root_of(&self, run: &RunId) -> Option<&Path> {
         self.all.get(run)?.place.root.as_deref()
-    }
-}
-
-impl CallCost {
-    /// Works out what each of a run's tool calls cost. The cost of a model request is split equally
-    /// among the calls that it produced. If the run has only `totals`, they are split equally among
-    /// all its calls and its answer.
-    pub fn of_each(
-        calls: usize,
-        requests: &[Request],
-        totals: &Totals,
-        prices: &Prices,
-    ) -> Vec<Self> {
-        if requests.is_empty() {
-            let all = prices.spending(totals);
-            let whole = Self { tokens: all.tokens.total, usd: all.cost.cost_usd };
-            return vec![whole.divided_by(calls + 1); calls];
-        }
-        let mut costs = vec![Self::default(); calls];
-        for Request { model, usage, calls, .. } in requests.iter().filter(|it| !it.calls.is_empty())
-        {
-            let usd = prices.cost(model, usage).cost_usd;
-            let share = Self { tokens: usage.tokens.total(), usd }.divided_by(calls.len());
-            costs.get_mut(calls.clone()).unwrap_or_default().fill(share);
-        }
-        costs
-    }
-
-    fn divided_by(self, parts: usize) -> Self {
-        Self { tokens: self.tokens / parts as u64, usd: self.usd / parts as f64 }
     }
 }

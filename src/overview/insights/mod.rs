@@ -17,7 +17,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub use breakdown::{Breakdown, Row};
-pub use waste::{CostlyTopic, Waste};
+pub use waste::{ProjectTopic, Waste};
 
 use crate::archive::{self, Listed, Progress, Skipped};
 use crate::base::cost::{self, Spending};

@@ -8,10 +8,11 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::Problems;
-use super::counted::{CallCost, CountedRun, CountedRuns};
+use super::counted::{CountedRun, CountedRuns};
 use super::projects::Projects;
 use crate::archive::{self, Item, Options, Progress, Skipped};
 use crate::base::Result;
+use crate::base::cost::CallCost;
 use crate::base::redact::Redactor;
 use crate::base::trace::usage::{self, Totals};
 use crate::base::trace::{Header, Incoming, Request, RunId, Step, Unstored, Usage};
@@ -110,8 +111,13 @@ impl<'a> Reader<'a> {
         let past = match &place.patterns {
             Ok(patterns) if !self.newest.is_too_old(header.started) => {
                 let totals = counted.days.values().sum();
-                counted.call_costs =
-                    CallCost::of_each(tool_calls, &requests, &totals, &self.config.prices);
+                counted.call_costs = CallCost::of_each(
+                    tool_calls,
+                    tool_calls,
+                    &requests,
+                    &totals,
+                    &self.config.prices,
+                );
                 Some(PastRun::redacted(run, patterns)?)
             }
             _ => None,

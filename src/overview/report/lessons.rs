@@ -7,7 +7,7 @@ use super::links::{StepAddress, Target, Targets};
 use super::section::{Bounded, sanitized};
 use crate::base::Result;
 use crate::knowledge::skill::{Suggestion, SuggestionState};
-use crate::learning::gepa::{self, Impact, SuggestionFile, Verdict};
+use crate::learning::gepa::{self, Comparison, Impact, Reached, SuggestionFile};
 use crate::store::project::Project;
 use crate::store::review::{Key, Summary};
 
@@ -22,17 +22,6 @@ pub struct Lessons {
     sampled: bool,
 }
 
-/// How many rules were suggested, adopted, given to agents, followed and found to help.
-#[derive(Serialize)]
-struct Reached {
-    suggested: usize,
-    adopted: usize,
-    given: usize,
-    /// A rule counts as followed if more runs followed it than did not.
-    followed: usize,
-    helped: usize,
-}
-
 /// A suggestion with its evidence, diff and impact, as the review desk shows it.
 #[derive(Serialize)]
 pub struct Lesson {
@@ -44,8 +33,20 @@ pub struct Lesson {
     /// The change that applying the suggestion would make. Only a pending suggestion has a diff.
     diff: Option<String>,
     impact: Option<Impact>,
+    figures: Option<Figures>,
     /// The review branch that takes the rule out again, if there is one.
     reverted_on: Option<String>,
+}
+
+/// The figures of a rule's impact, as `penta gepa impact` prints them.
+#[derive(Serialize)]
+struct Figures {
+    counts: String,
+    followed: String,
+    is_followed: bool,
+    /// The cost before the rule, and since.
+    cost: Option<[[String; 3]; 2]>,
+    measures: Vec<[String; 3]>,
 }
 
 /// Lists the pending suggestions, best first, and then the decided suggestions, latest first.
@@ -56,22 +57,15 @@ pub fn list(
     reviews: &[Summary],
     targets: &mut Targets,
 ) -> Result<Lessons> {
-    let mut all = gepa::pending(project)?;
-    all.extend(gepa::history(project)?);
-    let rules_where = |has: fn(&Impact) -> bool| impacts.iter().filter(|it| has(it)).count();
-    let reached = Reached {
-        suggested: all.iter().filter(|it| it.suggestion.retires.is_none()).count(),
-        adopted: impacts.len(),
-        given: rules_where(|it| it.counts.given > 0),
-        followed: rules_where(|it| it.counts.followed > it.counts.not_followed),
-        helped: rules_where(|it| it.verdict == Verdict::Helped),
-    };
+    let all = gepa::all_suggestions(project)?;
+    let reached = Reached::of(&all, &impacts);
     let lesson = |filed: SuggestionFile| {
         let id = &filed.suggestion.id;
         link_to_evidence(&filed.suggestion, targets);
         let revert = Key::revert(id.as_str());
         let impact = impacts.extract_if(.., |it| it.id == *id).next();
         let lesson = Lesson {
+            figures: impact.as_ref().map(Figures::of),
             impact,
             explanation: filed.to_draft().explanation,
             cautions: cautions(&filed.suggestion),
@@ -106,6 +100,18 @@ fn diff_of(project: &Project, filed: &SuggestionFile) -> Option<String> {
         return None;
     }
     Some(project.or_warn(gepa::details(project, filed.suggestion.id.as_str()))?.diff)
+}
+
+impl Figures {
+    fn of(Impact { counts, cost, measures, .. }: &Impact) -> Self {
+        Self {
+            counts: counts.in_words(),
+            followed: counts.followed_in_words(),
+            is_followed: counts.is_followed(),
+            cost: cost.map(|it| [it.before.in_words(), it.since.in_words()]),
+            measures: measures.iter().map(Comparison::in_words).collect(),
+        }
+    }
 }
 
 impl Lesson {

@@ -2,11 +2,15 @@
 //! topics, rules, cost, errors, runs, agents, gates, tasks and findings.
 //!
 //! This file gathers the [`PageData`], with a file for each of the larger sections and [`section`]
-//! for what they share. [`links`] collects the steps that sections point to, and [`timeline`] keeps
-//! them. [`audience`] decides whether people are quoted. [`html`] embeds the data in a page, and
-//! [`destination`] writes that page. The script in `templates/report` draws it in the browser.
+//! for what they share. [`records`] loads the runs for all of them. Each figure is worked out by the
+//! code that its command uses, and the page's script computes none. [`links`] collects the steps
+//! that sections point to, and [`timeline`] keeps them. [`audience`] decides whether people are
+//! quoted. [`html`] embeds the data in a page, and [`destination`] writes that page. The script in
+//! `templates/report` draws it in the browser.
 
+mod agents;
 mod audience;
+mod charts;
 mod cost;
 mod destination;
 mod errors;
@@ -14,36 +18,40 @@ mod gates_and_tasks;
 mod html;
 mod lessons;
 mod links;
+mod records;
 mod runs;
 mod section;
 mod timeline;
 mod topics;
 mod waiting;
 
+use std::cell::LazyCell;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::archive::Stats;
 use crate::automation::task;
 use crate::automation::waiting::{Item, Sources, for_tenant};
 use crate::automation::watch::{self, Finding};
 use crate::base::trace::Tenant;
 use crate::base::{Error, Result};
-use crate::learning::cluster::{self, Agent, Qualification};
-use crate::learning::gepa;
+use crate::learning::{cluster, gepa};
 use crate::quality::gate;
-use crate::store::cache::{Cache, Day, Filter, Tenants};
 use crate::store::config::Module;
 use crate::store::project::Project;
+use agents::AgentCard;
 pub use audience::Audience;
+use charts::Charts;
 use cost::Costs;
 use destination::Destination;
 use errors::ErrorRow;
 use gates_and_tasks::{Gate, Task};
 use lessons::Lessons;
 use links::Targets;
+use records::Records;
 use runs::Runs;
 use section::{Bounded, Section};
 use topics::TopicList;
@@ -84,14 +92,14 @@ struct PageData {
     tenant_option: String,
     private: bool,
     /// The time from `--since`. Earlier runs are left out of the review desk's topics, charts,
-    /// errors and list of runs.
+    /// errors, agents' counts and list of runs.
     since: Option<Timestamp>,
     made: Timestamp,
     last_tick: Option<Timestamp>,
     notices: Vec<Error>,
     waiting: Bounded<Waiting>,
-    agents: Section<Bounded<AgentProgress>>,
-    days: Section<Vec<Day>>,
+    agents: Section<Bounded<AgentCard>>,
+    charts: Section<Charts>,
     cost: Section<Costs>,
     /// The review desk's section of topics. It is `None` on a page for one tenant, since topics may
     /// rest on other tenants' runs.
@@ -102,15 +110,6 @@ struct PageData {
     tasks: Section<Bounded<Task>>,
     findings: Section<Bounded<Finding>>,
     runs: Section<Runs>,
-}
-
-/// An agent with its progress towards the next stage, as the review desk shows it.
-#[derive(Serialize)]
-struct AgentProgress {
-    #[serde(flatten)]
-    agent: Agent,
-    /// How many runs count towards the success rate that the agent's stage is judged by.
-    counted: u64,
 }
 
 /// Writes the review desk to `output`, or else inside the git folder, where it cannot be committed.
@@ -155,15 +154,17 @@ impl PageData {
         now: Timestamp,
     ) -> (Self, Vec<Item>) {
         let part = |name, module| section::Reader { project, name, module };
-        let days = part("the totals", Some(Module::Library))
-            .read(|| Cache::open(project)?.since(since).days(&Tenants::listed_for(project)));
-        let all_runs = part("the runs", Some(Module::Library))
-            .read(|| Cache::open(project)?.since(since).runs(&Filter::default()));
+        let loaded = LazyCell::new(|| Records::load(project, since));
+        let records = || loaded.as_ref().map_err(Error::clone);
+        let prices = &project.config.prices;
+        let charts = part("the totals", Some(Module::Library))
+            .read(|| Ok(Charts::of(&records()?.shown(), prices, now)));
         let cost = part("the cost", Some(Module::Library))
-            .read(|| cost::read(project, since, all_runs.items()));
-        let agents = part("the agents", Some(Module::Cluster)).read(|| cluster::list(project));
-        let mut standing =
-            part("the topics", Some(Module::Gepa)).read(|| gepa::standing(project, since));
+            .read(|| Ok(Costs::of(&Stats::of(&records()?.totals, prices))));
+        let agents = part("the agents", Some(Module::Cluster))
+            .read(|| cluster::list_narrowed(project, &records()?.totals));
+        let mut standing = part("the topics", Some(Module::Gepa))
+            .read(|| gepa::standing(project, &records()?.minable, since));
         let gates = part("the gates", Some(Module::Gate)).read(|| gate::status(project, None));
         let tasks = part("the tasks", None).read(|| task::list(project, now));
         let findings = part("the findings", None).read(|| {
@@ -187,7 +188,8 @@ impl PageData {
             .then(|| standing.map(|it| topics::list(project, it, since, audience, &mut targets)));
         let errors = part("the errors", Some(Module::Library))
             .read(|| errors::list(project, since, &mut targets));
-        let runs = all_runs.map(|all| runs::list(project, &all, &targets, audience));
+        let runs = part("the runs", Some(Module::Library))
+            .read(|| Ok(runs::list(project, records()?.shown(), &targets, audience)));
 
         let folder = project.repo.root().file_name().unwrap_or_default();
         let mut data = Self {
@@ -200,11 +202,11 @@ impl PageData {
             last_tick: watch::last_tick(project).map(|it| it.last_tick),
             notices: Vec::new(),
             waiting: waiting::section(project, items.clone(), audience),
-            agents: agents.map(|all| Bounded::of(all).map(|it| AgentProgress::of(project, it))),
+            agents: agents.map(agents::cards),
             gates: gates.map(gates_and_tasks::gates),
             tasks: tasks.map(|all| gates_and_tasks::tasks(all, &held_tasks)),
             findings: findings.map(Bounded::of),
-            days,
+            charts,
             cost,
             topics,
             errors,
@@ -217,13 +219,5 @@ impl PageData {
             project.warn(notice.clone());
         }
         (data, items)
-    }
-}
-
-impl AgentProgress {
-    fn of(project: &Project, agent: Agent) -> Self {
-        let record =
-            Qualification::new(agent.tally, agent.adopted, project.config.thresholds(&agent.id));
-        Self { counted: record.tally.decided(), agent }
     }
 }

@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::audience::Audience;
-use super::cost;
 use super::links::{MAX_QUOTE, Targets};
 use super::section::Bounded;
 use super::timeline::{self, TimelineEntry};
@@ -15,7 +14,6 @@ use crate::archive::{self, RECENT_RUNS, Row};
 use crate::base::text;
 use crate::base::trace::{self, RunId, Step};
 use crate::learning::topics::history;
-use crate::store::cache::Tenants;
 use crate::store::journal::{RunRecord, RunState};
 use crate::store::project::Project;
 
@@ -39,22 +37,25 @@ pub struct Run {
     row: Row,
     /// When the run was archived, if it has no date of its own.
     archived: Option<Timestamp>,
-    cost: String,
+    /// The run's cost and duration as the terminal shows them, if they are known.
+    cost: Option<String>,
+    duration: Option<String>,
     pub timeline: Option<Vec<TimelineEntry>>,
 }
 
-/// Prepares the review desk's section of runs, from those of `all` runs that the current tenant may
-/// see.
-pub fn list(project: &Project, all: &[RunState], targets: &Targets, audience: Audience) -> Runs {
-    let tenants = Tenants::listed_for(project);
-    let mut runs: Vec<_> =
-        all.iter().filter(|it| tenants.admits(it.record.user.as_deref())).collect();
+/// Prepares the review desk's section of runs.
+pub fn list(
+    project: &Project,
+    mut runs: Vec<&RunState>,
+    targets: &Targets,
+    audience: Audience,
+) -> Runs {
     let total = runs.len();
     let undated = runs.iter().filter(|it| it.record.started.is_none()).map(|it| &it.record.id);
     let archived = archive::when_archived(project, undated.collect(), RECENT_RUNS, None);
     let archived: HashMap<_, _> = project.or_warn(archived).into_iter().flatten().collect();
-    runs.sort_by_key(|it| {
-        Reverse(it.record.started.or_else(|| archived.get(&it.record.id).copied()))
+    runs.sort_by_cached_key(|&RunState { record, .. }| {
+        (Reverse(record.started.or_else(|| archived.get(&record.id).copied())), &record.id)
     });
 
     let recent: HashSet<_> = runs.iter().take(RECENT_TIMELINES).map(|it| &it.record.id).collect();
@@ -85,7 +86,8 @@ pub fn list(project: &Project, all: &[RunState], targets: &Targets, audience: Au
             row.record.task = None;
         }
         let archived = archived.get(&run.record.id).copied();
-        Run { row, archived, cost: cost::of_run(project, &run.record), timeline }
+        let cost = archive::cost_of(project, &run.record).map(|it| it.brief());
+        Run { row, archived, cost, duration: run.record.duration_ms.map(text::duration), timeline }
     };
     Runs {
         listed: Bounded { total, items: runs.into_iter().map(&mut prepare).collect() },

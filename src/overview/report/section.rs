@@ -69,12 +69,6 @@ impl<T> Section<T> {
     }
 }
 
-impl<T> Section<Vec<T>> {
-    pub fn items(&self) -> &[T] {
-        self.data().map_or(&[], Vec::as_slice)
-    }
-}
-
 impl<T> Section<Bounded<T>> {
     pub fn total(&self) -> Option<usize> {
         self.data().map(|it| it.total)

@@ -2,7 +2,7 @@
 //! trend and its runs.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -11,14 +11,11 @@ use super::audience::Audience;
 use super::links::{self, Link, Occurrence, StepAddress, Targets};
 use super::section::{Bounded, sanitized};
 use crate::base::trace::AgentId;
-use crate::learning::gepa::{ListedTopic, RuleStatus, Standing, Verdict};
-use crate::learning::topics::evidence::{Counted, Evidence};
+use crate::learning::gepa::{self, ListedTopic, RuleStatus, Standing, Verdict};
+use crate::learning::topics::evidence::{Counted, Evidence, Trend};
 use crate::learning::topics::guidance::Line;
 use crate::learning::topics::{self, History, Kind, Moment, Subject, Topic, TopicId};
 use crate::store::project::Project;
-
-/// Into how many periods, at most, the conversations are divided to show a topic's trend.
-const PERIODS: usize = 12;
 
 /// The topics that the review desk lists, which are those that are worth acting on or have a rule,
 /// with counts of the topics that it leaves out.
@@ -32,15 +29,7 @@ pub struct TopicList {
     rejected: usize,
     conversations: usize,
     older_runs: usize,
-    periods: Vec<Period>,
-}
-
-/// One period in the chart of a topic's trend, made of consecutive conversations. All periods have
-/// about the same number of conversations, so that their counts can be compared.
-#[derive(Default, Serialize)]
-struct Period {
-    from: Option<Timestamp>,
-    conversations: usize,
+    note_on_cost: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +43,8 @@ pub struct TopicRow {
     stopped: bool,
     sessions: usize,
     wasted_calls: usize,
+    /// What the wasted calls cost, as the terminal shows it. It is `None` if there are none.
+    cost: Option<String>,
     last_seen: Option<Timestamp>,
     already_said: Option<String>,
     contradicts: Option<String>,
@@ -61,9 +52,8 @@ pub struct TopicRow {
     rule: Option<RuleStatus>,
     verdict: Option<Verdict>,
     agents: BTreeSet<AgentId>,
-    /// For each period in the chart of the topic's trend, the number of conversations in which the
-    /// topic came up.
-    trend: Vec<usize>,
+    trend: Trend,
+    trend_in_words: Option<String>,
     commands: Vec<Counted>,
     went_on_with: Vec<Counted>,
     instruction_lines: Vec<InstructionLine>,
@@ -88,17 +78,13 @@ pub fn list(
 ) -> TopicList {
     let Standing { found, list, .. } = standing;
     let history = &found.history;
-    let (periods, period_of) = periods(history, since);
-    let (shown, weak): (Vec<_>, Vec<_>) =
-        list.topics.into_iter().partition(|it| it.topic.strong || it.rule.is_some());
+    let (weak, shown): (Vec<_>, Vec<_>) = list.topics.into_iter().partition(ListedTopic::is_weak);
+    let note_on_cost = gepa::note_on_cost(shown.iter());
     let strong = shown.iter().filter(|it| it.topic.strong).count();
     let row = |ListedTopic { topic, literal, rule, verdict, .. }: ListedTopic| {
         let may_quote = audience.is_private() || !matches!(topic.subject, Subject::Instruction(_));
         let runs = || topic.occurrences.iter().map(|it| &history.runs[it.run]);
-        let mut trend = vec![0; periods.len()];
-        for conversation in runs().map(|run| run.conversation).collect::<BTreeSet<_>>() {
-            period_of.get(&conversation).into_iter().for_each(|&period| trend[period] += 1);
-        }
+        let trend = Trend::of(&topic, history, since);
         let evidence = Evidence::of(&found, &topic);
         let quoted =
             |it: &Line| InstructionLine { place: it.place(), text: sanitized(project, &it.text) };
@@ -120,6 +106,7 @@ pub fn list(
             went_on_with: evidence.went_on_with,
             links: targets.link(topic.id.as_str(), occurrences(&topic, history, audience)),
             search: literal.as_deref().map(links::search_command),
+            cost: topic.cost_in_brief(),
             id: topic.id,
             kind: topic.kind,
             strong: topic.strong,
@@ -130,6 +117,7 @@ pub fn list(
             already_said: topic.already_said,
             rule,
             verdict,
+            trend_in_words: trend.in_words(),
             trend,
         }
     };
@@ -140,26 +128,8 @@ pub fn list(
         rejected: list.rejected_topics,
         conversations: list.conversations,
         older_runs: list.older_runs,
-        periods,
+        note_on_cost,
     }
-}
-
-/// Divides the conversations since a time into periods for the charts of topics' trends, oldest
-/// first. Also returns the index of each conversation's period.
-fn periods(history: &History, since: Option<Timestamp>) -> (Vec<Period>, BTreeMap<usize, usize>) {
-    let mut starts = BTreeMap::new();
-    for run in history.runs.iter().filter(|run| run.started >= since) {
-        starts.entry(run.conversation).or_insert(run.started);
-    }
-    let mut periods: Vec<_> = (0..starts.len().min(PERIODS)).map(|_| Period::default()).collect();
-    let mut period_of = BTreeMap::new();
-    for (rank, (&conversation, &started)) in starts.iter().enumerate() {
-        let at = rank * periods.len() / starts.len();
-        periods[at].from = periods[at].from.or(started);
-        periods[at].conversations += 1;
-        period_of.insert(conversation, at);
-    }
-    (periods, period_of)
 }
 
 /// Lists where a topic came up, with the newest run first.

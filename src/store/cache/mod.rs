@@ -3,16 +3,16 @@
 //!
 //! The index holds only derived data. `update` brings it up to date before each query, and
 //! `database` rebuilds it if it is missing, damaged or not writable, in memory if need be. `tally`,
-//! `tokens` and `days` compute totals, and `texts` is a separate index for searching the work tree.
+//! `tokens` and `totals` compute totals, and `texts` is a separate index for searching the work tree.
 //! `derived` keeps values that are slow to work out, and `imports` what was made of each file.
 
 mod database;
-mod days;
 mod derived;
 pub mod imports;
 mod tally;
 pub mod texts;
 mod tokens;
+mod totals;
 mod update;
 
 use std::collections::BTreeMap;
@@ -22,15 +22,15 @@ use rusqlite::{Connection, named_params};
 use serde::de::DeserializeOwned;
 
 use database::{Database, json_rows};
-pub use days::Day;
 pub use tally::Tally;
 pub use tokens::TokenTotals;
+pub use totals::Totals;
 
 use crate::base::error::by_prefix;
 use crate::base::git::Repo;
 use crate::base::trace::{AgentId, Outcome, RunId, Tenant};
 use crate::base::{Context, Error, Result};
-use crate::store::journal::{Journal, RunState};
+use crate::store::journal::{Journal, RunRecord, RunState};
 use crate::store::project::Project;
 
 /// An index of the journal's runs, for listing, finding and counting them.
@@ -42,6 +42,8 @@ pub struct Cache<'p> {
     on_disk: bool,
     /// The time before which runs are left out of lists and totals, if any are.
     since: Option<Timestamp>,
+    /// The tenants whose runs are in the totals.
+    counted: Tenants,
 }
 
 /// The conditions that select runs for a list. The default selects all runs.
@@ -69,12 +71,18 @@ pub enum Tenants {
 
 impl<'p> Cache<'p> {
     pub fn open(project: &'p Project) -> Result<Self> {
-        Ok(Self { project, journal: Journal::open(&project.repo)?, on_disk: true, since: None })
+        Ok(Self { on_disk: true, ..Self::of(project, Journal::open(&project.repo)?) })
+    }
+
+    /// Opens the index for totals that are shown to a person. They count the runs that `penta
+    /// library list` lists: those `since` a time, and for a tenant only its own.
+    pub fn for_display(project: &'p Project, since: Option<Timestamp>) -> Result<Self> {
+        Ok(Self { since, counted: Tenants::listed_for(project), ..Self::open(project)? })
     }
 
     /// Creates an in-memory index of the journal at an earlier commit.
     pub fn of(project: &'p Project, journal: Journal<'p>) -> Self {
-        Self { project, journal, on_disk: false, since: None }
+        Self { project, journal, on_disk: false, since: None, counted: Tenants::All }
     }
 
     /// Narrows the lists and totals to the runs that started at or after a time, if one is given.
@@ -91,39 +99,39 @@ impl<'p> Cache<'p> {
         file(repo).discard()
     }
 
-    /// Returns the totals of each agent's runs. The cost does not grow with the number of runs.
+    /// Tells whether the totals leave any runs out.
+    fn is_narrowed(&self) -> bool {
+        self.since.is_some() || !matches!(self.counted, Tenants::All)
+    }
+
+    /// Tells whether a run is in the totals.
+    pub fn counts(&self, run: &RunRecord) -> bool {
+        let [started, since] =
+            [run.started, self.since].map(|it| it.map(Timestamp::as_millisecond));
+        started >= since && self.counted.admits(run.user.as_deref())
+    }
+
+    /// Adds up the outcomes and tokens of each agent's runs. Unless the totals are narrowed, the
+    /// cost does not grow with the number of runs.
+    pub fn totals(&self) -> Result<Totals> {
+        if !self.is_narrowed() {
+            let read = |db: &Connection| {
+                Ok(Totals { tallies: tally::read_all(db)?, tokens: tokens::read(db)? })
+            };
+            return self.query(read);
+        }
+        let runs = self.runs(&Filter { tenants: self.counted.clone(), ..Filter::default() })?;
+        Ok(Totals::of(runs.iter().map(|run| &run.record)))
+    }
+
+    /// Returns the part of [`Self::totals`] that counts outcomes and calls.
     pub fn tallies(&self) -> Result<BTreeMap<AgentId, Tally>> {
-        if self.since.is_none() {
-            return self.query(tally::read_all);
-        }
-        let mut tallies = BTreeMap::<_, Tally>::new();
-        for RunState { record, .. } in self.runs(&Filter::default())? {
-            let tally = tallies.entry(record.agent.clone()).or_default();
-            *tally = tally.combine(Tally::of(&record), u64::saturating_add);
-        }
-        Ok(tallies)
+        if self.is_narrowed() { Ok(self.totals()?.tallies) } else { self.query(tally::read_all) }
     }
 
     /// Returns the totals of all agents' runs together.
     pub fn total(&self) -> Result<Tally> {
         Ok(self.tallies()?.into_values().sum())
-    }
-
-    /// Returns the tokens of each agent's runs. The cost does not grow with the number of runs.
-    pub fn tokens(&self) -> Result<TokenTotals> {
-        if self.since.is_none() {
-            return self.query(tokens::read);
-        }
-        let mut totals = TokenTotals::default();
-        for run in self.runs(&Filter::default())? {
-            totals.combine(&run.record, u64::saturating_add);
-        }
-        Ok(totals)
-    }
-
-    /// Counts each agent's outcomes on each day.
-    pub fn days(&self, tenants: &Tenants) -> Result<Vec<Day>> {
-        self.query(|db| days::read(db, tenants, self.since))
     }
 
     /// Lists the runs that match a filter, newest first. Those without a date come last, so that

@@ -7,8 +7,8 @@ use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
 use super::database::json_rows;
-use crate::base::Result;
 use crate::base::trace::{AgentId, Outcome};
+use crate::base::{Result, text};
 use crate::store::journal::RunRecord;
 
 /// The counts of outcomes and tool calls over a set of runs.
@@ -58,6 +58,15 @@ impl Tally {
     /// runs.
     pub fn rate(&self) -> Option<f64> {
         (self.decided() > 0).then(|| self.successes as f64 / self.decided() as f64)
+    }
+
+    /// Formats the success rate, always with its sample size and the number of unverified runs.
+    pub fn rate_in_words(&self) -> Option<String> {
+        let rate = format!("{} of {}", text::percent(self.rate()?), text::number(self.decided()));
+        Some(match self.unverified() {
+            0 => rate,
+            unverified => format!("{rate} ({} unverified)", text::number(unverified)),
+        })
     }
 
     pub fn unverified(&self) -> u64 {

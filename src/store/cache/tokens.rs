@@ -18,6 +18,13 @@ pub struct TokenTotals {
 }
 
 impl TokenTotals {
+    /// Returns the tokens of one run.
+    pub fn of_run(run: &RunRecord) -> usage::Totals {
+        let mut tokens = Self::default();
+        tokens.combine(run, u64::saturating_add);
+        tokens.agents.into_values().next().unwrap_or_default()
+    }
+
     /// Adds a run's tokens to the totals or takes them away, depending on the function `with`.
     pub fn combine(&mut self, run: &RunRecord, with: fn(u64, u64) -> u64) {
         let totals = self.agents.entry(run.agent.clone()).or_default();

@@ -1,14 +1,11 @@
 //! Brings the index of runs up to the journal's tip, in one transaction.
 
-use std::collections::BTreeMap;
-
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::database::json;
-use super::tally::{self, Tally};
-use super::tokens::{self, TokenTotals};
+use super::totals::Totals;
+use super::{tally, tokens};
 use crate::base::git::{Oid, Repo};
-use crate::base::trace::AgentId;
 use crate::base::{Context, Result};
 use crate::store::journal::{CHUNK, History, Journal, RunState};
 
@@ -56,13 +53,13 @@ pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Resu
         }
     };
 
-    let mut tallies = tally::read_all(&db)?;
-    let mut tokens = tokens::read(&db)?;
+    let mut totals = Totals { tallies: tally::read_all(&db)?, tokens: tokens::read(&db)? };
     for ids in changed.chunks(CHUNK) {
         for history in journal.histories(ids)? {
-            replace(&db, &history, &mut tallies, &mut tokens)?;
+            replace(&db, &history, &mut totals)?;
         }
     }
+    let Totals { mut tallies, tokens } = totals;
     tallies.retain(|_, tally| tally.runs > 0);
     let summary = params![journal.tip.map(String::from), json(&tallies)?, json(&tokens)?];
     db.execute("DELETE FROM summary", []).could_not(WRITE)?;
@@ -71,17 +68,8 @@ pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Resu
 }
 
 /// Replaces a run's former state with its current state, in the table of runs and in the totals.
-fn replace(
-    db: &Connection,
-    history: &History,
-    tallies: &mut BTreeMap<AgentId, Tally>,
-    tokens: &mut TokenTotals,
-) -> Result<()> {
-    let mut count = |run: &RunState, with: fn(u64, u64) -> u64| {
-        let tally = tallies.entry(run.record.agent.clone()).or_default();
-        *tally = tally.combine(Tally::of(&run.record), with);
-        tokens.combine(&run.record, with);
-    };
+fn replace(db: &Connection, history: &History, totals: &mut Totals) -> Result<()> {
+    let mut count = |run: &RunState, with: fn(u64, u64) -> u64| totals.combine(&run.record, with);
     let former: Option<String> = db
         .prepare_cached("DELETE FROM runs WHERE id = ?1 RETURNING state")
         .and_then(|mut delete| delete.query_row([history.id.as_str()], |row| row.get(0)).optional())

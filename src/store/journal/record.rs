@@ -185,7 +185,9 @@ impl ArchivedRun {
         steps: impl Iterator<Item = Result<Redacted<Step>>>,
         settings: &Library,
     ) -> Result<Self> {
-        let mut trace = Lines::of(&*header)?;
+        let mut header = header.into_inner();
+        header.store_requests();
+        let mut trace = Lines::of(&header)?;
         let mut buffer = StepBuffer::default();
         let mut failures = failure::Marker::default();
         for step in steps {
@@ -197,7 +199,7 @@ impl ArchivedRun {
         if !settings.share_prompts {
             digest::withhold_reasons_for_stopping(&mut buffer.steps);
         }
-        let run = &Run { header: header.into_inner(), steps: buffer.steps };
+        let run = &Run { header, steps: buffer.steps };
         let header = &run.header;
         let origin = &header.origin;
         let private = origin.conversation && !settings.share_prompts;

@@ -48,7 +48,7 @@ pub fn measure(
             did_work,
             came_up,
             applied,
-            wasted_calls: met.iter().filter(|_| came_up).map(|it| wasted_calls(it)).sum(),
+            wasted_calls: met.iter().filter(|_| came_up).map(|it| it.wasted_calls).sum(),
             followed: applied.then(|| was_followed(adopted, sample, &met)).flatten(),
             ..RunFacts::new(&run.record, conversation, exposure)
         });
@@ -98,12 +98,6 @@ fn conversation_of(run: &RunRecord) -> String {
     let id = run.conversation_id.as_deref().or(run.source_id.as_deref());
     let id = id.unwrap_or(run.id.as_str());
     if hash::is_hash(id) { id.to_owned() } else { hash::of(&[id]) }
-}
-
-/// Counts the tool calls that an agent spent on recovering from an error. If it never recovered,
-/// only the failed call counts.
-fn wasted_calls(error: &SeenError) -> usize {
-    error.calls_to_recover.unwrap_or(1)
 }
 
 /// Returns a run's value for each measure of a rule's effect, in the order of [`Measure::ALL`].

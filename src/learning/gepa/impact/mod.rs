@@ -3,7 +3,8 @@
 //! Start with [`impact`]. `exposure` works out which runs had each rule. `lesson` and `topic` read
 //! what each run shows about a mined lesson and about a topic's rule, the second with help from
 //! `advice`. `tally` adds that up, `comparison` sets the runs with a rule against those without,
-//! `verdict` concludes, and `next_steps` says what to do. `harm` keeps the harmful verdicts at hand.
+//! `verdict` concludes, and `next_steps` says what to do. `harm` keeps the harmful verdicts at hand,
+//! and `words` formats the figures.
 
 mod advice;
 mod comparison;
@@ -14,6 +15,7 @@ mod next_steps;
 mod tally;
 mod topic;
 mod verdict;
+mod words;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;

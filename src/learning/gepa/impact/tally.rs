@@ -135,6 +135,11 @@ impl Counts {
         counts
     }
 
+    /// Tells whether more runs followed the rule than did not.
+    pub fn is_followed(&self) -> bool {
+        self.followed > self.not_followed
+    }
+
     /// Counts the runs that were given the rule and had a use for it.
     pub(super) fn used(&self) -> usize {
         self.followed + self.not_followed + self.followed_unknown

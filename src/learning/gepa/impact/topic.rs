@@ -13,6 +13,9 @@ use crate::learning::topics::history::PastRun;
 use crate::learning::topics::{History, Moment, Occurrence, Subject, Topic};
 use crate::store::journal::RunState;
 
+/// How many calls a run took to get past a topic, or `None` if it never did.
+type Recovery = Option<usize>;
+
 /// Measures the effect of an adopted rule by where its `topics` came up before and after its
 /// adoption. `topics` is empty if the runs on this machine do not show the rule's topic.
 pub fn measure(
@@ -49,19 +52,21 @@ pub fn measure(
         } else {
             Some(!came_up)
         };
-        recovered.push(troubles.last().map(|it| it.resolved_by.is_some()));
+        let calls = troubles.iter().map(|it| it.wasted_calls).sum::<usize>();
+        recovered.push(troubles.last().map(|it| it.resolved_by.map(|_| calls)));
+        let wasted = topics.iter().filter_map(|it| it.wasted_by_run.get(&at));
         facts.push(RunFacts {
             did_work,
             came_up,
             applied,
             followed,
-            wasted_calls: troubles.iter().map(|it| it.wasted_calls).sum(),
+            wasted_calls: wasted.map(|it| it.calls).sum(),
             ..RunFacts::new(record, run.conversation, exposure)
         });
     }
 
-    let compare = |measure, value: fn(&RunFacts, Option<bool>) -> Option<f64>| {
-        let observe = |(run, &recovered): (&RunFacts, &Option<bool>)| {
+    let compare = |measure, value: fn(&RunFacts, Option<Recovery>) -> Option<f64>| {
+        let observe = |(run, &recovered): (&RunFacts, &Option<Recovery>)| {
             let (task, exposed) = (run.conversation, run.exposure.had_rule());
             Some(Observation { task, stratum: 0, exposed, value: value(run, recovered)? })
         };
@@ -74,10 +79,9 @@ pub fn measure(
         }));
     }
     if is_reactive {
-        measures.push(compare(Measure::Recovery, |_, recovered| recovered.map(f64::from)));
-        measures.push(compare(Measure::CallsToRecover, |run, recovered| {
-            recovered?.then_some(run.wasted_calls as f64)
-        }));
+        measures
+            .push(compare(Measure::Recovery, |_, recovered| Some(f64::from(recovered?.is_some()))));
+        measures.push(compare(Measure::CallsToRecover, |_, recovered| Some(recovered?? as f64)));
     }
     Measured { facts, measures, together_with: Vec::new(), is_reactive, has_cost: true }
 }

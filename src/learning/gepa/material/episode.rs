@@ -77,6 +77,9 @@ pub struct SeenError {
     pub signature: Arc<str>,
     /// How many calls it took from the error until the failed work first succeeded, if it ever did.
     pub calls_to_recover: Option<usize>,
+    /// How many calls the run lost to the error, each time that it came up. They are counted as a
+    /// topic's are.
+    pub wasted_calls: usize,
 }
 
 /// Records in `sample` each error in a run's `calls`, and what the agent did about each error whose
@@ -115,6 +118,7 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
         let mut attempts = std::iter::successors(next[at], |&it| next[it]);
         let recovered = attempts.find(|&it| worked(it) == Some(true));
         error.calls_to_recover = error.calls_to_recover.or(recovered.map(|it| it - at));
+        error.wasted_calls += failure::wasted_calls(at, recovered, |it| errors[it] == *known);
 
         let Some((attempt, did_work)) = next[at].and_then(|it| Some((it, worked(it)?))) else {
             // The tool that an agent turns to after another has failed is a fallback, so it must
@@ -192,6 +196,7 @@ fn record_error(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
             line: line.into(),
             signature: signature::of(line).into(),
             calls_to_recover: None,
+            wasted_calls: 0,
         });
         errors.len() - 1
     }))

@@ -67,9 +67,18 @@ pub struct Sample {
 
 /// Lists the runs that may be mined, newest first, with counts of those that were left out.
 pub fn select(project: &Project) -> Result<(Selection, Vec<RunState>)> {
-    let mut runs = Cache::open(project)?.runs(&Filter::default())?;
+    let (selection, runs, _) =
+        split_minable(project, Cache::open(project)?.runs(&Filter::default())?);
+    Ok((selection, runs))
+}
+
+/// Splits runs into those that may be mined and the others, and counts them.
+pub fn split_minable(
+    project: &Project,
+    runs: Vec<RunState>,
+) -> (Selection, Vec<RunState>, Vec<RunState>) {
     let mut selection = Selection { runs: runs.len(), ..Selection::default() };
-    runs.retain(|RunState { record, .. }| {
+    let (minable, others) = runs.into_iter().partition(|RunState { record, .. }| {
         if record.user.is_some() && !project.config.gepa.mine_tenants {
             selection.tenant_runs += 1;
             false
@@ -81,7 +90,7 @@ pub fn select(project: &Project) -> Result<(Selection, Vec<RunState>)> {
             true
         }
     });
-    Ok((selection, runs))
+    (selection, minable, others)
 }
 
 /// Reads from each run's record the facts that mining needs, as one [`Sample`] for each run, in

@@ -88,13 +88,18 @@ impl<'a> Evidence<'a> {
             spent.entry((run, *call)).or_default().extend(calls);
         }
         let mut counted = BTreeSet::new();
-        let occurrence = |((run, call), spent): ((usize, usize), BTreeSet<usize>)| Occurrence {
-            run,
-            moment: Moment::Call(call),
-            quote: whole_line(&self.invocations[run], call),
-            error: None,
-            resolved_by: None,
-            wasted_calls: spent.into_iter().filter(|&at| counted.insert((run, at))).count(),
+        let occurrence = |((run, call), spent): ((usize, usize), BTreeSet<usize>)| {
+            let searches: Vec<_> =
+                spent.into_iter().filter(|&at| counted.insert((run, at))).collect();
+            Occurrence {
+                run,
+                moment: Moment::Call(call),
+                quote: whole_line(&self.invocations[run], call),
+                error: None,
+                resolved_by: None,
+                wasted_calls: searches.len(),
+                searches,
+            }
         };
         let mut occurrences: Vec<_> = spent.into_iter().map(occurrence).collect();
         let mut counts = HashMap::<String, usize>::new();

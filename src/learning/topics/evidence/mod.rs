@@ -1,10 +1,12 @@
 //! Gathers the evidence for one topic, from which a person or an agent can write a rule.
 //!
-//! [`scene`] describes one occurrence with what followed it, and [`report`] writes all of the
-//! evidence as text. Every quotation is cut to one line, because the history is untrusted text.
+//! [`scene`] describes one occurrence with what followed it, `trend` counts the occurrences over
+//! time, and [`report`] writes all of the evidence as text. Every quotation is cut to one line,
+//! because the history is untrusted text.
 
 mod report;
 mod scene;
+mod trend;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +21,7 @@ use super::{History, Moment, Occurrence, Topic, Topics};
 use crate::base::text;
 use crate::base::trace::response::{self, Response};
 use scene::Scene;
+pub use trend::Trend;
 
 /// The size in bytes at which no further example is added to the evidence that is shown for a
 /// topic.
@@ -45,6 +48,7 @@ pub struct Evidence {
     /// How many conversations were searched for topics, whether or not this topic came up in them.
     pub conversations: usize,
     pub first_seen: Option<Timestamp>,
+    pub trend: Trend,
     /// The commonest commands with which the topic came up.
     pub commands: Vec<Counted>,
     /// The commands with which agents most often got past the topic's failure.
@@ -87,6 +91,7 @@ impl Evidence {
             topic: topic.clone(),
             conversations: history.conversations,
             first_seen: starts.min(),
+            trend: Trend::of(topic, history, None),
             commands: tally(topic, history, |it, _| Vec::from_iter(call_of(it))),
             went_on_with: tally(topic, history, |it, _| Vec::from_iter(it.resolved_by)),
             passed_later: tally(topic, history, checks_passed_later),

@@ -30,7 +30,7 @@ pub fn whole(evidence: &Evidence) -> String {
     sections.into_iter().chain(evidence.occurrences.iter().map(scene)).collect()
 }
 
-fn summary(Evidence { topic, conversations, first_seen, .. }: &Evidence) -> String {
+fn summary(Evidence { topic, conversations, first_seen, trend, .. }: &Evidence) -> String {
     let mut counts =
         format!("In {} of {}", topic.sessions, text::count(*conversations, "conversation"));
     if first_seen.is_some() {
@@ -38,6 +38,10 @@ fn summary(Evidence { topic, conversations, first_seen, .. }: &Evidence) -> Stri
     }
     if topic.wasted_calls > 0 {
         counts += &format!(". It cost {}", text::count(topic.wasted_calls, "call"));
+        counts += &match topic.cost.brief() {
+            Some(cost) => format!(", or {cost} at API list prices"),
+            None => ", whose price is unknown".to_owned(),
+        };
     }
     if topic.stopped {
         counts += ". The same work has since gone on for long without it";
@@ -52,7 +56,8 @@ fn summary(Evidence { topic, conversations, first_seen, .. }: &Evidence) -> Stri
         format!("What worked in {conversations} | {}\n", text::line(&cure.in_brief(), usize::MAX))
     });
     let (id, kind, title, cure) = (&topic.id, topic.kind, &topic.title, cure.collect::<String>());
-    format!("{NOTICE}\n\nTopic {id}, {kind} | {title}\n{counts}.\n{cure}{said}")
+    let trend = trend.in_words().map(|it| it + "\n").unwrap_or_default();
+    format!("{NOTICE}\n\nTopic {id}, {kind} | {title}\n{counts}.\n{trend}{cure}{said}")
 }
 
 /// Formats one occurrence of a topic as text, with the calls and messages that followed it.

@@ -71,12 +71,21 @@ pub fn sequel(calls: &[PastCall], causes: &[Vec<Cause>], at: usize, cause: &Caus
                     .all(|it| it.class.is_about_code() && !cause.class.is_about_code()));
         call.turn != failed.turn && got_past && !recurs(later) && is_same_work(call)
     };
-    let Some(resolved) = (at + 1..calls.len()).take(CALLS_AFTER_FAILURE).find(goes_on) else {
-        return Sequel { resolved_by: None, wasted_calls: 1, change: Change::Unresolved };
-    };
-    let until = (at + 1..resolved).find(|&later| recurs(later)).unwrap_or(resolved);
-    let change = change(failed, &calls[at + 1..resolved], &calls[resolved]);
-    Sequel { resolved_by: Some(resolved), wasted_calls: until - at, change }
+    let resolved_by = (at + 1..calls.len()).take(CALLS_AFTER_FAILURE).find(goes_on);
+    let change =
+        resolved_by.map_or(Change::Unresolved, |it| change(failed, &calls[at + 1..it], &calls[it]));
+    Sequel { resolved_by, wasted_calls: wasted_calls(at, resolved_by, recurs), change }
+}
+
+/// Counts the calls from the failed call at `at` until the agent got past the failure, or until a
+/// call in which it `recurs`. If the agent never got past it, only the failed call counts.
+pub fn wasted_calls(
+    at: usize,
+    resolved_by: Option<usize>,
+    recurs: impl Fn(usize) -> bool,
+) -> usize {
+    let Some(resolved) = resolved_by else { return 1 };
+    (at + 1..resolved).find(|&later| recurs(later)).unwrap_or(resolved) - at
 }
 
 /// Tells whether a shell line has a command's name as whole words.

@@ -30,6 +30,7 @@ use rayon::prelude::*;
 
 use super::{History, Subject, Topic, TopicId};
 use crate::base::trace::signature::MASK;
+pub use cost::wasted_calls;
 pub use gist::of as gist;
 use group::Group;
 pub use subject::{Class, Failure};

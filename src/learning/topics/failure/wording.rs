@@ -63,6 +63,7 @@ pub fn occurrence(case: &Case, rules: &[(&str, usize)], history: &History) -> Oc
     Occurrence {
         resolved_by: case.sequel.resolved_by,
         wasted_calls: case.sequel.wasted_calls,
+        searches: Vec::new(),
         ..Occurrence::of_error(case.run, case.call, error, &command)
     }
 }

@@ -117,7 +117,15 @@ fn occurrence(saying: &Saying<'_>) -> Occurrence {
         title::of(clause)
     };
     let moment = Moment::Message(saying.message);
-    Occurrence { run: saying.run, moment, quote, error: None, resolved_by: None, wasted_calls: 0 }
+    Occurrence {
+        run: saying.run,
+        moment,
+        quote,
+        error: None,
+        resolved_by: None,
+        wasted_calls: 0,
+        searches: Vec::new(),
+    }
 }
 
 /// Lists the search terms that the wordings of a repeated user request have in common, as the most

@@ -73,6 +73,27 @@ fn a_call_is_lost_once_and_shares_its_request_with_the_calls_beside_it() {
     assert_eq!(cents(&found["lost"]["cost_usd"]), 75);
     let topics = found["topics"].as_array().unwrap();
     assert_eq!(topics.iter().map(|it| cents(&it["cost_usd"])).sum::<i64>(), 75);
+
+    // The archive gives each topic the same calls and the same cost, also through an export.
+    repo.penta(&["library", "import"]).ok();
+    let copy = Sandbox::empty();
+    copy.import(repo.penta(&["library", "export"]).ok().stdout);
+    let costs = |listed: &Value| {
+        let keys = ["id", "wasted_calls", "tokens", "cost_usd", "estimated_usd", "unpriced_calls"];
+        Vec::from_iter(listed["topics"].as_array().unwrap().iter().map(|it| pick(it, &keys)))
+    };
+    assert_eq!(costs(&repo.json(&["gepa", "candidates"])), costs(&found));
+    assert_eq!(costs(&copy.json(&["gepa", "candidates"])), costs(&found));
+    let id = topics[0]["id"].as_str().unwrap();
+    let cost = format!("${:.2}", topics[0]["cost_usd"].as_f64().unwrap());
+    repo.penta(&["gepa", "candidates"]).ok().says(&format!(" {cost}"));
+    repo.penta(&["gepa", "show", id]).ok().says(&format!("or {cost} at API list prices"));
+    let desk = repo.read(repo.json(&["report"])["path"].as_str().unwrap());
+    assert!(desk.contains(&format!(r#""cost":"{cost}""#)));
+
+    // A teammate has no traces, and so only each run's total.
+    std::fs::remove_dir_all(repo.path(".git/penta/traces")).unwrap();
+    repo.penta(&["gepa", "candidates"]).ok().says(" ~$0.").says("A ~ marks an estimate");
 }
 
 #[test]
@@ -122,6 +143,9 @@ fn what_it_quotes_is_redacted_by_each_projects_settings_and_cleaned() {
     let found = outside.json(&["insights", "--all"]);
     assert_eq!(pick(&found, &["runs", "topics"]), json!([6, []]));
     assert!(found["warnings"][0]["path"].as_str().unwrap().ends_with("config.md"));
+    let warning: String =
+        found["warnings"][0]["message"].as_str().unwrap().chars().take(20).collect();
+    outside.penta(&["insights", "--all"]).says(&format!("lists 1 warning: {warning}"));
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn the_numbers_are_those_of_the_commands() {
         texts("#errors summary :is(.badge, .facts > :first-child)"),
         texts("#spend .costs > :first-child td"),
         texts("#spend .chart td:last-child"),
-        texts("#topics summary .facts > :nth-child(-n+2)"),
+        texts("#topics summary .facts > :nth-child(-n+3)"),
         ask("[...document.querySelectorAll('#topics .trend')].map((it) => it.ariaLabel)"),
     ];
     let answers = browse(&repo, &[], &steps);
@@ -107,10 +107,13 @@ fn the_numbers_are_those_of_the_commands() {
     assert_eq!(answers[1], json!(["main", runs, calls, errors, hidden, "4,800,000", cost]));
     assert_eq!(answers[2], json!(["$12.00", "$12.00"]));
     let listed = topics(&repo);
-    let wasted = &titled(&listed, "Migrations")["wasted_calls"];
-    assert_eq!(answers[3], json!(["in 8 of 16 conversations", format!("{wasted} wasted calls")]));
+    let topic = titled(&listed, "Migrations");
+    let wasted = format!("{} wasted calls", topic["wasted_calls"]);
+    let cost = format!("~${:.2}", topic["cost_usd"].as_f64().unwrap());
+    assert_eq!(answers[3], json!(["in 8 of 16 conversations", wasted, format!("cost {cost}")]));
     let trend = "It came up in 8 of the earlier 8 conversations, and in 0 of the later 8.";
     assert_eq!(answers[4], json!([trend]));
+    repo.penta(&["gepa", "show", topic["id"].as_str().unwrap()]).ok().says(trend).says(&cost);
 }
 
 #[test]
@@ -132,6 +135,8 @@ fn a_rule_shows_its_way_from_suggested_to_helped() {
     let followed = format!("Followed in {} of 12", impact["followed"]);
     assert_eq!(answers[0], json!(["Suggested", "Adopted 2025-06-18", given, followed, "helped"]));
     assert_eq!(answers[1].as_array().unwrap()[1..], ["1"; 5]);
+    let reached = "1 rule suggested, 1 adopted, 1 given, 1 followed, 1 helped";
+    repo.penta(&["gepa", "impact"]).ok().says(reached);
 }
 
 #[test]
@@ -232,6 +237,10 @@ fn a_run_with_no_date_is_listed_by_when_it_was_archived() {
 #[ignore = "needs Chromium and TypeScript"]
 fn on_a_private_page_a_request_links_to_the_words() {
     let repo = super::with_a_repeated_request("");
-    let steps = [unfold("#topics"), show_more(), follow_links("#topics")];
-    assert_eq!(browse(&repo, &["--private"], &steps)[0], json!(vec![super::REQUEST; 6]));
+    repo.write("AGENTS.md", super::REQUEST);
+    let facts = texts("#topics summary .facts");
+    let steps = [unfold("#topics"), show_more(), follow_links("#topics"), facts];
+    let answers = browse(&repo, &["--private"], &steps);
+    assert_eq!(answers[0], json!(vec![super::REQUEST; 6]));
+    assert!(answers[1].to_string().contains("said in AGENTS.md:1"), "{answers:?}");
 }

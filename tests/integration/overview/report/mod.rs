@@ -128,8 +128,8 @@ fn totals_cover_every_run_and_the_list_only_the_newest() {
     repo.import(old.collect::<String>() + &run_on(3, "tester", "long", "failure", &["make"; 60]));
     let (written, data) = report(&repo, &[]);
     assert_eq!(pick(&written, &["runs", "listed_runs", "timelines"]), json!([1002, 1000, 300]));
-    let days = data["days"]["data"].as_array().unwrap().iter();
-    let days: Value = days.map(|it| pick(it, &["day", "successes", "failures"])).collect();
+    let days = data["charts"]["data"]["all"]["spans"][0]["periods"].as_array().unwrap().iter();
+    let days: Value = days.map(|it| pick(it, &["first", "successes", "failures"])).collect();
     assert_eq!(days, json!([[20454, 501, 0], [20455, 500, 0], [20456, 0, 1]]));
     let timeline = &items(&data, "runs")[0]["timeline"];
     assert_eq!(timeline[40], json!({"kind": "cut", "text": "41 steps left out"}));
@@ -151,6 +151,74 @@ fn a_tenants_page_has_no_other_tenants_runs_or_tasks() {
     let (everyones, _) = report(&repo, &[]);
     assert_eq!(everyones["runs"], 4);
     assert_ne!(everyones["path"], written["path"]);
+}
+
+#[test]
+fn the_page_and_every_command_count_the_same_runs_of_a_tenant_or_a_period() {
+    let repo = Sandbox::new();
+    let priced = r#""usage":{"claude-opus-4-5":{"input":200000}},"started""#;
+    let errors = ["apples", "beans", "cups", "dates", "eggs", "figs"];
+    let errors = errors.map(|it| format!("make => error: there are no {it}"));
+    let errors = errors.each_ref().map(String::as_str);
+    for (tenant, day, outcome) in [
+        ("north", 1, "success"),
+        ("north", 20, "failure"),
+        ("north", 31, "success"),
+        ("south", 31, "success"),
+    ] {
+        let run = run_on(day, "builder", &format!("task {day}"), outcome, &errors);
+        let run = run.replacen(r#""started""#, priced, 1);
+        repo.penta_with_input(&["library", "import", "-", "--user", tenant], run).ok();
+    }
+    let (north, recent) = (["--user", "north"], ["--since", "2026-01-20"]);
+    for (options, runs, rate) in [
+        (vec![], 4, "75% of 4"),
+        (north.to_vec(), 3, "66.6% of 3"),
+        ([north, recent].concat(), 2, "50% of 2"),
+    ] {
+        let json = |command: &[&str]| repo.json(&[command, &options].concat());
+        let (_, data) = report(&repo, &options);
+        let stats = json(&["library", "stats", "--all-errors"]);
+        let (listed, charted) = (&json(&["cluster", "list"])[0], &data["charts"]["data"]["all"]);
+        let (card, spent) = (&items(&data, "agents")[0], &data["cost"]["data"]);
+        let status = &json(&["status"])["runs"];
+        for counted in
+            [&stats, listed, status, card, &charted["total"], &spent["agents"]["items"][0]]
+        {
+            assert_eq!(counted["runs"], runs, "{options:?}: {counted}");
+        }
+        assert_eq!(json(&["library", "list"]).as_array().unwrap().len(), runs);
+        let cost = format!("${runs}.00");
+        assert_eq!([&spent["total"], &charted["total"]["cost"]], [&cost; 2]);
+        assert_eq!([&card["success"], &charted["total"]["rate"]["words"]], [rate; 2]);
+        repo.penta(&[&["cluster", "list"], &options[..]].concat()).ok().says(&cost).says(rate);
+        assert_eq!(card["rated_runs"], 4);
+        let on_page = column(items(&data, "errors"), "error");
+        assert_eq!((on_page.len(), on_page), (6, column(&stats["repeated_errors"], "error")));
+    }
+    repo.penta(&["library", "stats", "--user", "north"]).ok().says("for the tenant north");
+
+    let (_, data) = report(&repo, &[]);
+    let spans = &data["charts"]["data"]["agents"]["builder"]["spans"];
+    assert_eq!(column(spans, "name"), ["30 days", "All"]);
+    assert_eq!(column(&spans[0]["periods"], "cost"), ["$1.00", "$2.00"]);
+    // The Wilson interval of two successes in two runs starts at 34%.
+    let low = spans[0]["periods"][1]["rate"]["interval"]["low"].as_f64().unwrap();
+    assert_eq!((100.0 * low).round(), 34.0);
+}
+
+#[test]
+fn a_topic_and_the_impact_of_its_mined_rule_count_the_same_wasted_calls() {
+    let repo = Sandbox::new();
+    repo.import(include_str!("../../../../docs/examples/runs.jsonl"));
+    repo.penta(&["gepa", "run"]).ok();
+    let pending = repo.json(&["gepa", "pending"]);
+    repo.propose_and_accept(&["gepa", "apply", column(&pending, "id")[0]]);
+    let (_, data) = report(&repo, &[]);
+    let topic = row(items(&data, "topics"), "verdict", "too_early");
+    assert_eq!(pick(topic, &["wasted_calls", "cost"]), json!([28, "unknown"]));
+    assert_eq!(repo.json(&["gepa", "impact"])[0]["cost"]["before"]["calls"], 28);
+    assert_eq!(items(&data, "suggestions")[0]["figures"]["cost"][0][1], "28");
 }
 
 #[test]

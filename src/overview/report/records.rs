@@ -1,0 +1,34 @@
+//! Loads the archive's records once, for all sections of the review desk.
+
+use jiff::Timestamp;
+
+use crate::base::Result;
+use crate::learning::gepa;
+use crate::store::cache::{Cache, Filter, Totals};
+use crate::store::journal::RunState;
+use crate::store::project::Project;
+
+pub struct Records<'p> {
+    /// The runs that topics are found in and rules are measured on, newest first.
+    pub minable: Vec<RunState>,
+    others: Vec<RunState>,
+    /// The totals of the runs that [`Self::shown`] lists.
+    pub totals: Totals,
+    narrowed: Cache<'p>,
+}
+
+impl<'p> Records<'p> {
+    pub fn load(project: &'p Project, since: Option<Timestamp>) -> Result<Self> {
+        let all = Cache::open(project)?.runs(&Filter::default())?;
+        let narrowed = Cache::for_display(project, since)?;
+        let totals = Totals::of(all.iter().map(|it| &it.record).filter(|it| narrowed.counts(it)));
+        let (_, minable, others) = gepa::split_minable(project, all);
+        Ok(Self { minable, others, totals, narrowed })
+    }
+
+    /// Lists the runs that `penta library stats` counts, in no particular order.
+    pub fn shown(&self) -> Vec<&RunState> {
+        let all = self.minable.iter().chain(&self.others);
+        all.filter(|it| self.narrowed.counts(&it.record)).collect()
+    }
+}
