@@ -344,8 +344,10 @@ fn the_link_follows_an_ssh_alias_and_is_left_out_for_an_unknown_forge() {
 fn a_push_rebuilds_a_rule_that_conflicts_with_a_merged_one_and_no_other_branch() {
     let [one, ..] = team();
     let (one, ids) = with_suggestions(one);
-    one.penta(&["gepa", "apply", &ids[0]]).ok();
-    one.penta(&["gepa", "apply", &ids[1]]).ok();
+    let apply = one.penta(&["gepa", "apply", &ids[0], "unknown", &ids[1], "--json"]);
+    let report = apply.exits(2).says("`unknown`").json();
+    assert_eq!(column(&report["applied"], "id"), ids[..2]);
+    assert_eq!(column(&report["errors"], "message").len(), 1);
     one.penta(&["cluster", "promote", "builder"]).ok();
     push(&one);
     let [first, second] = [0, 1].map(|n| format!("penta/gepa/{}", ids[n]));
