@@ -116,7 +116,7 @@ fn an_agent_that_ignores_a_hint_is_reported_and_one_that_follows_it_is_not() {
     assert_eq!(of(followed)["saved"], json!({"conversations": 0, "calls": 100, "tokens": 100_000}));
     assert_eq!(whats(of(ignored)), ["Make it block the command", "Take it out"]);
     (repo.penta(&["gepa", "impact", ignored]).ok())
-        .says("Applied in 20 runs. Given in 20. Followed in 0 of 20.")
+        .says("Relevant to 20 runs. Given in 20. Followed in 0 of 20.")
         .says(r#"<!-- block-command: "mkdocs build" -->"#)
         .says(&format!("penta gepa revert {ignored}"));
     let recent = repo.json(&["gepa", "impact", followed, "--since", "2025-06-20T10:00:00Z"]);
