@@ -51,7 +51,7 @@ function loopSummary() {
   const { suggested, adopted, given, followed, helped } = suggestions.data.reached;
   /** @type {[section: string, figure: number, words: string][]} */
   const steps = [
-    ["topics", topics.data.strong, topics.data.strong === 1 ? "strong topic" : "strong topics"],
+    ["topics", topics.data.strong, topics.data.strong === 1 ? "topic to act on" : "topics to act on"],
     ["rules", suggested, suggested === 1 ? "rule suggested" : "rules suggested"],
     ["rules", adopted, "adopted"],
     ["rules", given, "given"],

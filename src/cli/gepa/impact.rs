@@ -7,7 +7,7 @@ use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{self, Comparison, Cost, Impact, Measure, NextStep, Verdict};
 
 const CAVEAT: &str = "These are associations: whatever else changed at the same time is in them too. \
-                      A wasted call counts as an equal share of its run's tokens.";
+                      A wasted call's tokens are its share of its request or its run.";
 
 /// Say whether adopted rules are given, are followed, and help
 ///

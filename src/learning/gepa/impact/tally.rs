@@ -41,7 +41,9 @@ pub struct RunFacts {
     /// Whether the run did as the rule says. It is `None` if its calls do not show that.
     pub followed: Option<bool>,
     pub wasted_calls: usize,
-    /// The run's tokens divided by its calls, since transcripts do not give the tokens of one call.
+    /// The tokens of the wasted calls, if they were counted call by call, as a topic's are.
+    pub wasted_tokens: Option<u64>,
+    /// The run's tokens, divided equally among its calls and its answer.
     pub tokens_per_call: Option<f64>,
 }
 
@@ -75,8 +77,8 @@ pub struct Cost {
     /// How many tool calls agents lost to a rule's topic or error, such as the calls between a
     /// failure and its successful retry.
     pub calls: usize,
-    /// The tokens that agents lost to a rule's topic or error, estimated from the wasted calls and
-    /// each run's mean tokens per call. It is `None` if no run records its tokens.
+    /// The tokens of the calls that agents lost to a rule's topic or error. It is `None` if no run
+    /// records its tokens.
     pub tokens: Option<u64>,
 }
 
@@ -112,8 +114,15 @@ impl RunFacts {
             applied: false,
             followed: None,
             wasted_calls: 0,
-            tokens_per_call: tokens.map(|it| it as f64 / f64::from(run.tool_calls)),
+            wasted_tokens: None,
+            tokens_per_call: tokens.map(|it| it as f64 / (f64::from(run.tool_calls) + 1.0)),
         }
+    }
+
+    /// Returns the tokens of the wasted calls, or `None` if the run records no tokens.
+    fn tokens(&self) -> Option<f64> {
+        let estimate = self.tokens_per_call? * self.wasted_calls as f64;
+        Some(self.wasted_tokens.map_or(estimate, |it| it as f64))
     }
 }
 
@@ -150,8 +159,7 @@ impl Cost {
     pub(super) fn of<'a>(facts: impl Iterator<Item = &'a RunFacts> + Clone) -> Self {
         let at_work = facts.filter(|it| it.did_work);
         let came_up = at_work.clone().filter(|it| it.came_up);
-        let tokens =
-            at_work.clone().filter_map(|it| Some(it.tokens_per_call? * it.wasted_calls as f64));
+        let tokens = at_work.clone().filter_map(RunFacts::tokens);
         Self {
             conversations: HashSet::<_>::from_iter(at_work.clone().map(|it| it.conversation)).len(),
             came_up: HashSet::<_>::from_iter(came_up.map(|it| it.conversation)).len(),

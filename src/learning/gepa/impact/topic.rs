@@ -60,7 +60,8 @@ pub fn measure(
             came_up,
             applied,
             followed,
-            wasted_calls: wasted.map(|it| it.calls).sum(),
+            wasted_calls: wasted.clone().map(|it| it.calls).sum(),
+            wasted_tokens: Some(wasted.map(|it| it.cost.tokens).fold(0, u64::saturating_add)),
             ..RunFacts::new(record, run.conversation, exposure)
         });
     }

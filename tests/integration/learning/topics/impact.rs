@@ -71,7 +71,7 @@ fn simulate(
         let text = conversation(number, &steps);
         let (header, rest) = text.split_once('\n').unwrap();
         let mut header: Value = serde_json::from_str(header).unwrap();
-        header["tokens"] = (calls * TOKENS_PER_CALL).into();
+        header["tokens"] = ((calls + 1) * TOKENS_PER_CALL).into();
         header["given"] = rules.as_ref().map(|rules| json!({"rules": rules})).into();
         lines([header]) + rest
     };
