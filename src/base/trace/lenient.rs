@@ -74,7 +74,7 @@ pub fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>,
 pub fn to_amount(value: &Value) -> Option<u64> {
     let rounded = |number: f64| (number >= 0.0).then(|| number.round() as u64);
     match value {
-        Value::Number(number) => number.as_f64().and_then(rounded),
+        Value::Number(number) => number.as_u64().or_else(|| rounded(number.as_f64()?)),
         Value::String(text) => text.trim().parse().ok().and_then(rounded),
         Value::Object(parts) => match parts.get("total").or(parts.get("total_tokens")) {
             Some(total) => to_amount(total),

@@ -8,6 +8,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use foldhash::fast::RandomState;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -93,10 +94,10 @@ pub struct RowOwners<'r> {
     journal: Option<Journal<'r>>,
     /// The hours for which the owners of transcript rows have been loaded. The journal files those
     /// owners by the hour of each row's time.
-    loaded: HashSet<i32>,
+    loaded: HashSet<i32, RandomState>,
     /// The session that owns each known transcript row. If two clones have recorded different
     /// owners, this holds the one with the lesser hash.
-    owners: HashMap<Key, Key>,
+    owners: HashMap<Key, Key, RandomState>,
     /// The further owners, besides the one in `owners`, of transcript rows that two clones have
     /// assigned to different sessions.
     other_owners: HashSet<(Key, Key)>,
@@ -213,7 +214,7 @@ fn folder_of(hour: i32) -> String {
 }
 
 fn row_key(row: &RowId<'_>) -> Key {
-    key_of(&format!("{} {}", row.id, row.time.as_millisecond()))
+    key_of(&[row.id, " ", &row.time.as_millisecond().to_string()].concat())
 }
 
 fn key_of(id: &str) -> Key {

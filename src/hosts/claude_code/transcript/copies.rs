@@ -82,7 +82,7 @@ impl Copies {
         mut read: impl FnMut(Line<'_>, &Row, &mut dyn Sink),
     ) -> Result<()> {
         while let Some(row) = input.next_row()? {
-            let entry = row.parse::<Box<Entry<'_>>>().ok();
+            let entry = Entry::of(&row);
             let counts_for = match &entry {
                 Some(entry) => self.counts_for(entry, &row, input, sink)?,
                 None => CountsFor::ItsSession,
@@ -110,7 +110,7 @@ impl Copies {
         sink: &mut dyn Sink,
     ) -> Result<CountsFor> {
         self.opened = self.opened.or(fields.timestamp);
-        let (Some(session), Some(uuid)) = (&fields.session_id, &fields.uuid) else {
+        let (Some(session), Some(uuid)) = (&fields.session_id, fields.uuid.as_deref()) else {
             return Ok(CountsFor::ItsSession);
         };
         // A sub-agent's own file has no main conversation, and is not copied.
@@ -133,7 +133,7 @@ impl Copies {
         // Hand-made ids such as "1" repeat from one session to the next, so only a UUID is trusted.
         let is_unique = is_uuid(uuid);
         if is_unique || self.original.is_some() {
-            self.seen.insert(uuid.clone());
+            self.seen.insert(uuid.to_owned());
         }
         let row_id = fields.timestamp.filter(|_| is_unique).map(|time| RowId {
             session: self.original.as_ref().unwrap_or(session),
@@ -233,7 +233,7 @@ fn session_of_next_response(rest: &mut Input<'_>) -> Result<Option<String>> {
     for ahead in 0..LOOK_AHEAD {
         let Some(row) = rest.peek(ahead)? else { break };
         if row.text().contains(r#""assistant""#)
-            && let Ok(fields) = row.parse::<Entry<'_>>()
+            && let Some(fields) = Entry::of(row)
             && is_response(&fields)
         {
             return Ok(fields.request_session_id);
@@ -243,6 +243,8 @@ fn session_of_next_response(rest: &mut Input<'_>) -> Result<Option<String>> {
 }
 
 pub fn is_uuid(text: &str) -> bool {
-    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+    const FORM: &[u8; 36] = b"00000000-0000-0000-0000-000000000000";
+    let fits =
+        |(byte, form): (u8, &u8)| (byte == *form) | (*form == b'0') & byte.is_ascii_hexdigit();
+    text.len() == FORM.len() && text.bytes().zip(FORM).map(fits).fold(true, |all, it| all & it)
 }

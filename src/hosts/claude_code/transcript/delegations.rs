@@ -51,7 +51,7 @@ impl Delegations {
         while let Ok(Some(row)) = input.next_row() {
             if TELLING_WORDS.is_match(row.text())
                 && !row.text().contains("\"agent_progress\"")
-                && let Ok(line) = Line::of(row.parse().ok(), &row)
+                && let Ok(line) = Line::of(Entry::of(&row), &row)
             {
                 found.note(&line);
             }
@@ -94,7 +94,7 @@ impl Delegations {
                     self.0.extend(Delegation::of_call(name, input).map(|delegation| Delegation {
                         call: id.clone(),
                         session: entry.session_id.clone(),
-                        folder: entry.cwd.clone(),
+                        folder: entry.cwd.to_string(),
                         time: entry.timestamp,
                         ..delegation
                     }));
@@ -125,8 +125,8 @@ impl Delegations {
             self.0.push(Delegation {
                 call: progress.call.clone(),
                 session: progress.session_id.clone(),
-                folder: progress.cwd.clone(),
-                prompt: progress.data.prompt.clone(),
+                folder: progress.cwd.to_string(),
+                prompt: progress.prompt(),
                 child: Some(child.clone()),
                 ..Delegation::default()
             });

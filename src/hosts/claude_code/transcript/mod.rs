@@ -153,7 +153,7 @@ impl<'a> File<'a> {
 
     fn add_message(&mut self, entry: Entry<'_>, row: &Row, sink: &mut dyn Sink) {
         let at = self.thread_for(&entry, row.line);
-        self.thread_of_row.extend(entry.uuid.clone().map(|uuid| (uuid, at)));
+        self.thread_of_row.extend(entry.uuid.as_deref().map(|uuid| (uuid.to_owned(), at)));
         let thread = &mut self.threads[at];
         match entry.kind {
             _ if entry.is_sidechain => {}
@@ -175,7 +175,7 @@ impl<'a> File<'a> {
         let is_chained = entry.is_sidechain && entry.agent_id.is_none();
         self.has_chained_child |= is_chained;
         let known = if is_chained {
-            entry.parent_uuid.as_ref().and_then(|parent| self.thread_of_row.get(parent).copied())
+            entry.parent_uuid.as_deref().and_then(|parent| self.thread_of_row.get(parent).copied())
         } else {
             self.threads.iter().rposition(|thread| thread.holds(entry))
         };

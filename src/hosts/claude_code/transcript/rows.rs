@@ -4,6 +4,8 @@
 //! Parsing is most of the time that reading takes, so a row is parsed once, into an [`Entry`],
 //! whatever its type. Only small and rare rows, and those that fail, are parsed again.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -14,7 +16,7 @@ use crate::base::Result;
 use crate::base::trace::lenient;
 use crate::hosts::common::transcript::content::{self, Content, or_default};
 use crate::hosts::common::transcript::input::Row;
-use crate::hosts::common::transcript::shape::Shape;
+use crate::hosts::common::transcript::shape::{Shape, Text};
 
 /// The type of the attachment that holds a message which arrived while the agent was working.
 const QUEUED_MESSAGE: &str = "queued_command";
@@ -41,12 +43,14 @@ pub struct Entry<'a> {
     pub kind: Kind,
     #[serde(default)]
     pub message: Message,
-    pub uuid: Option<String>,
-    pub parent_uuid: Option<String>,
+    #[serde(borrow)]
+    pub uuid: Option<Text<'a>>,
+    #[serde(borrow)]
+    pub parent_uuid: Option<Text<'a>>,
     pub session_id: Option<String>,
     pub agent_id: Option<String>,
-    #[serde(default, deserialize_with = "lenient::text")]
-    pub cwd: String,
+    #[serde(borrow, default, deserialize_with = "content::borrowed_text")]
+    pub cwd: Cow<'a, str>,
     /// The sub-agent's name, which only newer versions of Claude Code write.
     pub attribution_agent: Option<String>,
     #[serde(default, deserialize_with = "content::time")]
@@ -78,7 +82,7 @@ pub struct Entry<'a> {
     #[serde(default, rename = "parentToolUseID", deserialize_with = "lenient::text")]
     call: String,
     #[serde(borrow)]
-    data: Option<Shape<IgnoredAny, ProgressData<'a>>>,
+    data: Option<Shape<'a, IgnoredAny, ProgressData<'a>>>,
     /// Whether the row was copied from the transcript of the session that `session_id` names.
     #[serde(skip)]
     pub is_copy: bool,
@@ -145,8 +149,8 @@ struct Attachment {
 #[serde(rename_all = "camelCase")]
 pub struct Progress<'a> {
     pub session_id: Option<String>,
-    #[serde(default, deserialize_with = "lenient::text")]
-    pub cwd: String,
+    #[serde(borrow, default, deserialize_with = "content::borrowed_text")]
+    pub cwd: Cow<'a, str>,
     /// The id of the call that started the sub-agent.
     #[serde(default, rename = "parentToolUseID", deserialize_with = "lenient::text")]
     pub call: String,
@@ -160,8 +164,9 @@ pub struct ProgressData<'a> {
     #[serde(default, rename = "type", deserialize_with = "lenient::text")]
     kind: String,
     pub agent_id: Option<String>,
-    #[serde(default, deserialize_with = "lenient::text")]
-    pub prompt: String,
+    /// The sub-agent's task, which every row about it repeats.
+    #[serde(borrow)]
+    prompt: Option<&'a RawValue>,
     #[serde(borrow)]
     message: Option<&'a RawValue>,
 }
@@ -186,7 +191,12 @@ struct Outline {
     message: Option<IgnoredAny>,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    /// Parses a row's fields, unless they do not have the shapes that a message's fields have.
+    pub fn of(row: &'a Row) -> Option<Box<Self>> {
+        row.parse().ok()
+    }
+
     pub fn is_message(&self) -> bool {
         matches!(self.kind, Kind::User | Kind::Assistant)
     }
@@ -278,6 +288,12 @@ impl<'a> Line<'a> {
 }
 
 impl<'a> Progress<'a> {
+    /// Returns the task of the sub-agent that the row reports on.
+    pub fn prompt(&self) -> String {
+        let prompt = self.data.prompt.and_then(|raw| serde_json::from_str(raw.get()).ok());
+        prompt.map(lenient::to_text).unwrap_or_default()
+    }
+
     /// Returns the sub-agent's response or tool result that the row repeats, if it has one.
     pub fn step(&self) -> Option<Entry<'a>> {
         let entry: Entry<'a> = serde_json::from_str(self.data.message?.get()).ok()?;

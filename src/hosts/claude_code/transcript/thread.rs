@@ -45,16 +45,15 @@ pub struct Thread {
     /// The report becomes the run's answer, in place of the last message.
     handed_back: Option<String>,
     /// The hashes of the rows read so far, since resuming a session can write its rows again.
-    seen: HashSet<u64>,
-    hasher: RandomState,
+    seen: HashSet<u64, RandomState>,
 }
 
 impl Thread {
     pub fn starting_with(entry: &Entry<'_>, file: Option<&Path>, line: usize) -> Self {
-        let child = entry
-            .is_sidechain
-            .then(|| entry.agent_id.clone().or(entry.uuid.clone()).unwrap_or_default());
-        let id = entry.session_id.as_ref().or(entry.uuid.as_ref());
+        let uuid = entry.uuid.as_deref().map(str::to_owned);
+        let child =
+            entry.is_sidechain.then(|| entry.agent_id.clone().or(uuid.clone()).unwrap_or_default());
+        let id = entry.session_id.as_ref().or(uuid.as_ref());
         let mut thread = Self::new(id, child, &entry.cwd, file, line);
         thread.session.clone_from(&entry.session_id);
         thread.transcript.header.origin.partial = entry.is_copy;
@@ -95,8 +94,7 @@ impl Thread {
             questions: None,
             response: None,
             handed_back: None,
-            seen: HashSet::new(),
-            hasher: RandomState::default(),
+            seen: HashSet::default(),
         }
     }
 
@@ -120,7 +118,7 @@ impl Thread {
     }
 
     pub fn add(&mut self, entry: Entry<'_>, row: &Row, sink: &mut dyn Sink) {
-        if entry.uuid.is_some() && !self.seen.insert(self.hasher.hash_one(row.text())) {
+        if entry.uuid.as_deref().is_some_and(|uuid| self.is_repeated(uuid, row.text())) {
             return;
         }
         if self.child.is_some() && opens_a_fork(&entry) {
@@ -142,6 +140,14 @@ impl Thread {
             }
             _ => self.add_results_and_message(entry, row, sink),
         }
+    }
+
+    /// Tells whether the same row has been read before. Beside its id, a long row is known by its
+    /// length and its two ends, which hold its time.
+    fn is_repeated(&mut self, uuid: &str, row: &str) -> bool {
+        const END: usize = 512;
+        let identity = (uuid, row.len(), text::head(row, END), text::tail(row, END));
+        !self.seen.insert(self.seen.hasher().hash_one(identity))
     }
 
     /// Adds a message on the user's side of the conversation.

@@ -1,5 +1,7 @@
 //! Parses a message's content and its small fields, which hosts spell in nearly the same ways.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use regex::Regex;
 use serde::de::DeserializeOwned;
@@ -28,7 +30,7 @@ pub enum Block {
 
 /// One item in the list that makes up a message's content. It is usually a block, such as a text or
 /// a tool call.
-type Item<'a> = Shape<Value, Fields<'a>>;
+type Item<'a> = Shape<'a, Value, Fields<'a>>;
 
 impl Block {
     /// Builds a block of a message's content from its JSON fields, without copying them. Returns
@@ -38,20 +40,20 @@ impl Block {
         let Shape::Object(mut fields) = block else { return None };
         // Hosts have several names for some of the parts.
         let mut take = |names: &[&str]| fields.take(names);
-        let string = |value| String::deserialize(value).ok();
-        Some(match take(&["type"]).as_str()? {
+        let string = Shape::into_string;
+        Some(match &*take(&["type"]).into_text() {
             "text" | "input_text" | "output_text" | "refusal" | "summary_text"
             | "reasoning_text" => Self::Text { text: string(take(&["text", "refusal"]))? },
             "thinking" => Self::Thinking { thinking: string(take(&["thinking", "text"]))? },
             "tool_use" | "toolCall" => Self::ToolUse {
-                id: lenient::to_text(take(&["id"])),
+                id: take(&["id"]).into_text().into_owned(),
                 name: string(take(&["name"]))?,
-                input: unwrap_arguments(take(&["input", "arguments"])),
+                input: unwrap_arguments(take(&["input", "arguments"]).into()),
             },
             "tool_result" => Self::ToolResult {
-                tool_use_id: lenient::to_text(take(&["tool_use_id"])),
-                content: Content::from(take(&["content"])),
-                is_error: Option::deserialize(take(&["is_error"])).ok()?,
+                tool_use_id: take(&["tool_use_id"]).into_text().into_owned(),
+                content: Content::from(Value::from(take(&["content"]))),
+                is_error: Option::deserialize(Value::from(take(&["is_error"]))).ok()?,
             },
             "encrypted_content" => {
                 Self::EncryptedContent { encrypted_content: string(take(&["encrypted_content"]))? }
@@ -65,10 +67,10 @@ impl Block {
 impl<'de> Deserialize<'de> for Content {
     fn deserialize<D: Deserializer<'de>>(content: D) -> Result<Self, D::Error> {
         let is_block = |item: &Item<'_>| match item {
-            Shape::Object(fields) => fields.get("type").is_some_and(Value::is_string),
+            Shape::Object(fields) => matches!(fields.get("type"), Some(Shape::Text(_))),
             _ => false,
         };
-        Ok(Self(match Shape::<Vec<Item<'de>>, Value>::deserialize(content)? {
+        Ok(Self(match Shape::<Vec<Item<'de>>>::deserialize(content)? {
             // A list whose items are not all blocks is a tool's own data, and is kept as text.
             Shape::List(items) if items.iter().all(is_block) => {
                 items.into_iter().map(|item| Block::of(item).unwrap_or(Block::Other)).collect()
@@ -135,7 +137,12 @@ fn unwrap_arguments(value: Value) -> Value {
 
 /// Parses a time. A time that cannot be read becomes `None`, so that its row is not lost.
 pub fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
-    Ok(lenient::parse_time(&lenient::text(deserializer)?).ok())
+    Ok(lenient::parse_time(&borrowed_text(deserializer)?).ok())
+}
+
+/// Parses any value as text as [`lenient::text`] does, but borrows a string from its row.
+pub fn borrowed_text<'de, D: Deserializer<'de>>(value: D) -> Result<Cow<'de, str>, D::Error> {
+    Shape::deserialize(value).map(Shape::into_text)
 }
 
 /// Parses a count of tokens. JavaScript writes null for one that it could not work out.

@@ -20,10 +20,7 @@ use crate::base::{Context, Error, Result, text};
 /// The most bytes that one line, or one JSON document over many lines, may have.
 const MAX_LINE: usize = 256 << 20;
 /// How many bytes are read from the source at a time.
-const READ_SIZE: usize = 64 << 10;
-/// The most bytes of the line buffer that are kept for reuse by the next line, so that a huge line
-/// is not held in memory twice.
-const MAX_KEPT: usize = 1 << 20;
+const READ_SIZE: usize = 128 << 10;
 
 /// A source of JSON rows: JSON Lines, or JSON laid out over many lines. Each item of an outermost
 /// array is a row too.
@@ -33,8 +30,6 @@ pub struct Input<'a> {
     /// The path that the input's file has when it is not compressed, or `None` for a stream.
     pub path: Option<PathBuf>,
     reader: BufReader<Box<dyn Read + 'a>>,
-    /// The bytes of the line that is being read.
-    bytes: Vec<u8>,
     /// The rows that have been read ahead and not yet returned.
     ahead: VecDeque<Row>,
     line: usize,
@@ -67,7 +62,6 @@ impl<'a> Input<'a> {
             name: name.into(),
             path: path.map(compression::plain_path),
             reader: BufReader::with_capacity(READ_SIZE, Box::new(decoded)),
-            bytes: Vec::new(),
             ahead: VecDeque::new(),
             line: 0,
             lossy_lines: Vec::new(),
@@ -106,17 +100,14 @@ impl<'a> Input<'a> {
     fn read_line(&mut self) -> Result<Option<Row>> {
         loop {
             self.line += 1;
-            let read = self.read_bytes_of_line();
-            read.could_not("read it").map_err(|error| error.at(&self.name, self.line))?;
-            if self.bytes.is_empty() {
-                return Ok(None);
-            }
-            if self.bytes.len() > MAX_LINE {
-                self.bytes = Vec::new();
+            let read = self.read_text_of_line().could_not("read it");
+            let Some(mut text) = read.map_err(|error| error.at(&self.name, self.line))? else {
                 let error = Error::new("this line is over the limit of 256 MiB");
                 return Err(error.at(&self.name, self.line).hint("remove or shorten it"));
+            };
+            if text.is_empty() {
+                return Ok(None);
             }
-            let mut text = self.take_text();
             // Joining files leaves their byte order marks in the middle.
             if text.starts_with('\u{feff}') {
                 text.remove(0);
@@ -127,35 +118,34 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Reads the next line with its line break into `bytes`, and stops early once the line is over
-    /// the limit. `read_until` would do the same, but searches without vector instructions.
-    fn read_bytes_of_line(&mut self) -> io::Result<()> {
-        while self.bytes.len() <= MAX_LINE {
+    /// Reads and decodes the next line with its line break, or returns `None` as soon as the line is
+    /// over the limit. `read_until` would copy every line twice, and search without vector
+    /// instructions.
+    fn read_text_of_line(&mut self) -> io::Result<Option<String>> {
+        // The start of a line that does not end in the buffer.
+        let mut start = Vec::new();
+        while start.len() <= MAX_LINE {
             let available = match self.reader.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 other => other?,
             };
             let line_break = memchr::memchr(b'\n', available);
             let size = line_break.map_or(available.len(), |at| at + 1);
-            self.bytes.extend_from_slice(&available[..size]);
-            self.reader.consume(size);
-            if line_break.is_some() || size == 0 {
-                break;
+            let is_whole = start.is_empty() && line_break.is_some();
+            if !is_whole {
+                start.extend_from_slice(&available[..size]);
             }
+            if (line_break.is_some() || size == 0) && start.len() <= MAX_LINE {
+                let bytes = if is_whole { &available[..size] } else { &start };
+                let (text, is_lossy) = UTF_8.decode_without_bom_handling(bytes);
+                let text = text.into_owned();
+                self.lossy_lines.extend(is_lossy.then_some(self.line));
+                self.reader.consume(size);
+                return Ok(Some(text));
+            }
+            self.reader.consume(size);
         }
-        Ok(())
-    }
-
-    /// Decodes the line that has just been read, and empties `bytes` for the next line.
-    fn take_text(&mut self) -> String {
-        let (text, is_lossy) = UTF_8.decode_without_bom_handling(&self.bytes);
-        let text = text.into_owned();
-        if is_lossy {
-            self.lossy_lines.push(self.line);
-        }
-        self.bytes.clear();
-        self.bytes.shrink_to(MAX_KEPT);
-        text
+        Ok(None)
     }
 
     fn row(&self, line: usize, text: String) -> Row {

@@ -6,30 +6,51 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Deref;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::base::trace::lenient;
+
 /// Any JSON value, parsed as `L` if it is a list and as `O` if it is an object.
-pub enum Shape<L, O> {
+pub enum Shape<'a, L = Value, O = Value> {
     List(L),
     Object(O),
+    /// A string, which is borrowed from the row unless it has escapes.
+    Text(Cow<'a, str>),
     Scalar(Value),
 }
 
-impl<L: Into<Value>, O: Into<Value>> From<Shape<L, O>> for Value {
-    fn from(shape: Shape<L, O>) -> Self {
+impl<'a> Shape<'a> {
+    /// Converts the value to text as [`lenient::to_text`] does, without copying a string.
+    pub fn into_text(self) -> Cow<'a, str> {
+        match self {
+            Self::Text(text) => text,
+            other => lenient::to_text(other.into()).into(),
+        }
+    }
+
+    /// Returns the value if it is a string.
+    pub fn into_string(self) -> Option<String> {
+        if let Self::Text(text) = self { Some(text.into_owned()) } else { None }
+    }
+}
+
+impl<L: Into<Value>, O: Into<Value>> From<Shape<'_, L, O>> for Value {
+    fn from(shape: Shape<'_, L, O>) -> Self {
         match shape {
             Shape::List(list) => list.into(),
             Shape::Object(object) => object.into(),
+            Shape::Text(text) => text.into(),
             Shape::Scalar(value) => value,
         }
     }
 }
 
-impl<'de, L: Deserialize<'de>, O: Deserialize<'de>> Deserialize<'de> for Shape<L, O> {
+impl<'de: 'a, 'a, L: Deserialize<'de>, O: Deserialize<'de>> Deserialize<'de> for Shape<'a, L, O> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ShapeVisitor(PhantomData))
     }
@@ -38,7 +59,7 @@ impl<'de, L: Deserialize<'de>, O: Deserialize<'de>> Deserialize<'de> for Shape<L
 struct ShapeVisitor<L, O>(PhantomData<(L, O)>);
 
 impl<'de, L: Deserialize<'de>, O: Deserialize<'de>> Visitor<'de> for ShapeVisitor<L, O> {
-    type Value = Shape<L, O>;
+    type Value = Shape<'de, L, O>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("any JSON value")
@@ -52,12 +73,16 @@ impl<'de, L: Deserialize<'de>, O: Deserialize<'de>> Visitor<'de> for ShapeVisito
         O::deserialize(MapAccessDeserializer::new(fields)).map(Shape::Object)
     }
 
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(Shape::Text(text.into()))
+    }
+
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Shape::Scalar(text.into()))
+        self.visit_string(text.to_owned())
     }
 
     fn visit_string<E: Error>(self, text: String) -> Result<Self::Value, E> {
-        Ok(Shape::Scalar(text.into()))
+        Ok(Shape::Text(text.into()))
     }
 
     fn visit_bool<E: Error>(self, flag: bool) -> Result<Self::Value, E> {
@@ -82,29 +107,38 @@ impl<'de, L: Deserialize<'de>, O: Deserialize<'de>> Visitor<'de> for ShapeVisito
 }
 
 /// The fields of an object that has only a few, in their order.
-pub struct Fields<'a>(Vec<(Key<'a>, Value)>);
+pub struct Fields<'a>(Vec<(Text<'a>, Shape<'a>)>);
 
-/// A field's name, which is borrowed from the row unless it has escapes.
+/// A string, which is borrowed from the row unless it has escapes.
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
-impl Fields<'_> {
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'a> Fields<'a> {
     /// Returns the value of the last field with a name.
-    pub fn get(&self, name: &str) -> Option<&Value> {
+    pub fn get(&self, name: &str) -> Option<&Shape<'a>> {
         self.0.iter().rfind(|(key, _)| key.0 == name).map(|(_, value)| value)
     }
 
     /// Takes out the value of the last field that has one of the names, or else returns null.
-    pub fn take(&mut self, names: &[&str]) -> Value {
-        let field = self.0.iter_mut().rfind(|(key, _)| names.contains(&&*key.0));
-        field.map(|(_, value)| value.take()).unwrap_or_default()
+    pub fn take(&mut self, names: &[&str]) -> Shape<'a> {
+        let null = || Shape::Scalar(Value::Null);
+        let field = self.0.iter_mut().rfind(|(key, _)| names.contains(&&**key));
+        field.map_or_else(null, |(_, value)| std::mem::replace(value, null()))
     }
 }
 
 impl From<Fields<'_>> for Value {
     fn from(fields: Fields<'_>) -> Self {
-        fields.0.into_iter().map(|(key, value)| (key.0, value)).collect()
+        fields.0.into_iter().map(|(key, value)| (key.0, Value::from(value))).collect()
     }
 }
 

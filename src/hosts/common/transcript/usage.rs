@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::fast::RandomState;
 use jiff::Timestamp;
 
 use crate::base::cost;
@@ -15,7 +16,7 @@ pub struct Requests {
     all: Vec<Request>,
     /// The position of each request by its id, since hosts repeat one request's usage on several
     /// rows.
-    positions: HashMap<String, usize>,
+    positions: HashMap<String, usize, RandomState>,
     /// How many tool calls the run has made so far.
     pub calls: usize,
     /// Whether the requests that are reported from now on ran in fast mode.
@@ -29,19 +30,21 @@ impl Requests {
     /// Records a report on one request. Of several reports, the largest counts, since a streamed
     /// response reports its output as it grows.
     pub fn add(&mut self, id: &str, model: &str, tokens: Tokens, time: Option<Timestamp>) {
+        let position = self.positions.get(id).copied();
+        if position.is_some_and(|at| self.all[at].usage.tokens.total() >= tokens.total()) {
+            return;
+        }
         let tier =
             Tier { above: cost::size_exceeded(model, tokens.prompt()), fast: self.is_fast, tokens };
         let usage = ModelUsage::new(tokens, [tier]);
-        let Some(&at) = self.positions.get(id) else {
+        let Some(at) = position else {
             self.positions.insert(id.to_owned(), self.all.len());
             let calls = self.close_calls();
             return self.all.push(Request { model: model.to_owned(), usage, time, calls });
         };
         let known = &mut self.all[at];
-        if known.usage.tokens.total() < tokens.total() {
-            model.clone_into(&mut known.model);
-            known.usage = usage;
-        }
+        model.clone_into(&mut known.model);
+        known.usage = usage;
     }
 
     /// Assigns the tool calls since the last usage report to a request. If the format reports usage
