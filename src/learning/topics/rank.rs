@@ -1,7 +1,8 @@
 //! Orders topics by what a rule could save, and sinks those that have stopped coming up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
+use foldhash::fast::RandomState;
 use jiff::SignedDuration;
 use rayon::prelude::*;
 
@@ -64,7 +65,7 @@ fn has_stopped(topic: &Topic, history: &History) -> bool {
 }
 
 /// Names the commands and tools of the calls in which a topic came up.
-fn failed_commands<'h>(topic: &Topic, history: &'h History) -> BTreeSet<&'h str> {
+fn failed_commands<'h>(topic: &Topic, history: &'h History) -> HashSet<&'h str, RandomState> {
     let commands = topic.occurrences.iter().filter_map(|it| match it.moment {
         Moment::Call(at) => Some(history.runs[it.run].calls[at].action.head.as_str()),
         Moment::Message(_) => None,

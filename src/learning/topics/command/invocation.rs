@@ -2,7 +2,7 @@
 //! around them.
 
 use super::part::{self, Part};
-use super::purpose::{self, Purpose, file_name};
+use super::purpose::{Purpose, Tasks, file_name};
 use super::roots::{self, Roots};
 use super::vocabulary;
 use crate::base::trace::{shell, wrappers};
@@ -35,6 +35,7 @@ pub struct Invocation {
 /// The working folder and environment of a shell, tracked while one call's shell line is parsed.
 struct Shell<'r> {
     roots: &'r Roots,
+    tasks: &'r mut Tasks,
     call: usize,
     /// The shell's working folder relative to the repository's root, or `None` if it is outside the
     /// project.
@@ -47,12 +48,12 @@ struct Shell<'r> {
 }
 
 /// Lists the uses of the project's commands in a run, in order, whether or not they worked.
-pub fn in_run(run: &PastRun, roots: &Roots) -> Vec<Invocation> {
+pub fn in_run(run: &PastRun, roots: &Roots, tasks: &mut Tasks) -> Vec<Invocation> {
     let mut all = Vec::new();
     let mut earlier_folder = None;
     for (at, call) in run.calls.iter().enumerate() {
         let Some(line) = &call.shell_line else { continue };
-        let mut shell = Shell::starting(at, call, roots);
+        let mut shell = Shell::starting(at, call, roots, tasks);
         let is_stated = shell.names_folder;
         shell.read(&roots::with_slashes(line), true);
         if !shell.names_folder {
@@ -66,10 +67,11 @@ pub fn in_run(run: &PastRun, roots: &Roots) -> Vec<Invocation> {
 }
 
 impl<'r> Shell<'r> {
-    fn starting(at: usize, call: &PastCall, roots: &'r Roots) -> Self {
+    fn starting(at: usize, call: &PastCall, roots: &'r Roots, tasks: &'r mut Tasks) -> Self {
         let stated = roots::stated_folder(call);
         Self {
             roots,
+            tasks,
             call: at,
             folder: roots.change(Some(""), stated.as_deref().unwrap_or_default()),
             names_folder: stated.is_some(),
@@ -118,7 +120,7 @@ impl<'r> Shell<'r> {
     fn add(&mut self, variables: &[&String], words: &[String]) {
         let Some(folder) = self.folder.clone() else { return };
         let words = self.relative(words);
-        let Some(task) = purpose::task_of(&words) else { return };
+        let Some(task) = self.tasks.of(&words) else { return };
         let mut parts = self.preparations.clone();
         parts.extend(variables.iter().map(|it| Part::variable(it)));
         // A variable has to stand directly before its command.

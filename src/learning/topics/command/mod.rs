@@ -35,8 +35,11 @@ const WEIGHT_ONCE_SHOWN: f64 = 0.5;
 /// released, and makes topics of them.
 pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
     let roots = roots::Roots::of(history);
-    let invocations: Vec<_> =
-        history.runs.par_iter().map(|run| invocation::in_run(run, &roots)).collect();
+    let invocations: Vec<_> = history
+        .runs
+        .par_iter()
+        .map_init(Default::default, |tasks, run| invocation::in_run(run, &roots, tasks))
+        .collect();
     let usages = usage::all(&invocations, history);
     let evidence =
         worth::Evidence { history, guidance, invocations: &invocations, usages: &usages };

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use foldhash::fast::RandomState;
+
 use super::vocabulary;
 use crate::base::text;
 use crate::base::trace::action;
@@ -75,6 +77,7 @@ impl Purpose {
 }
 
 /// What a shell command is for, such as testing, and how many of its words name that task.
+#[derive(Clone, Copy)]
 pub struct Task {
     /// What the command is for, or `None` if it runs a task or script of the project whose name
     /// does not show that.
@@ -84,9 +87,20 @@ pub struct Task {
     pub length: usize,
 }
 
-/// Finds the task that a command runs. `words` starts with the program.
-pub fn task_of(words: &[String]) -> Option<Task> {
-    let words = &words[..words.len().min(MAX_WORDS)];
+/// Remembers the task that each command runs, since agents run the same commands again and again.
+#[derive(Default)]
+pub struct Tasks(HashMap<Vec<String>, Option<Task>, RandomState>);
+
+impl Tasks {
+    /// Finds the task that a command runs. `words` starts with the program.
+    pub fn of(&mut self, words: &[String]) -> Option<Task> {
+        let words = &words[..words.len().min(MAX_WORDS)];
+        let known = self.0.get(words).copied();
+        known.unwrap_or_else(|| *self.0.entry(words.to_vec()).or_insert(task_of(words)))
+    }
+}
+
+fn task_of(words: &[String]) -> Option<Task> {
     let only_asks = |word: &String| {
         has("--help -h --version --dry-run", word) || has(vocabulary::LISTING, word)
     };

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use foldhash::fast::RandomState;
 use rayon::prelude::*;
 
 use crate::base::trace::action::{self, Effect};
@@ -16,9 +17,9 @@ use crate::learning::topics::history::PastCall;
 pub struct Roots {
     /// For each absolute folder, how many tool calls suggest that it is the root of a checkout of
     /// the project.
-    votes: HashMap<String, usize>,
+    votes: HashMap<String, usize, RandomState>,
     /// The relative folders that agents changed into.
-    subfolders: HashSet<String>,
+    subfolders: HashSet<String, RandomState>,
 }
 
 /// The clues in agents' shell calls about the folders in which the project was checked out.
@@ -27,9 +28,9 @@ struct Seen {
     /// The absolute folder of each git command that names one.
     git_folders: Vec<String>,
     /// The relative folders that agents changed into.
-    subfolders: HashSet<String>,
+    subfolders: HashSet<String, RandomState>,
     /// The paths that git was given, or printed.
-    known_to_git: HashSet<String>,
+    known_to_git: HashSet<String, RandomState>,
 }
 
 impl Seen {
@@ -83,7 +84,7 @@ impl Roots {
         let edits = calls().filter(|call| call.action.effect == Effect::EditsFiles);
         let edited = edits.flat_map_iter(paths_in).filter(|path| is_absolute(path));
         let of_edits: Vec<_> = edited.filter_map(root_of).collect();
-        let mut votes = HashMap::new();
+        let mut votes = HashMap::default();
         for root in seen.git_folders.into_iter().chain(of_edits) {
             *votes.entry(root).or_default() += 1;
         }
@@ -93,6 +94,9 @@ impl Roots {
     /// Returns an absolute path relative to the root of the checkout that holds it, or `None` if it
     /// is in no known checkout.
     pub fn inside<'p>(&self, path: &'p str) -> Option<&'p str> {
+        if !is_absolute(path) {
+            return None;
+        }
         let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
         let candidates = ends.filter_map(|end| {
             let rest = path[end..].trim_start_matches('/');

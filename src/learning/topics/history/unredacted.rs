@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
 use regex::Regex;
 use serde_json::Value;
 
@@ -74,7 +75,7 @@ impl PastRun {
 fn treatments(steps: &mut Steps) -> Result<Vec<Treatment>> {
     let mut all = Vec::<Treatment>::new();
     // The position of each unanswered call that is not to a shell, by its id.
-    let mut waiting = HashMap::new();
+    let mut waiting = HashMap::with_hasher(RandomState::default());
     let mut left_to_compare = 0_usize;
     steps.for_each(|step| {
         let mut treatment = Treatment::default();
