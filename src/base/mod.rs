@@ -26,7 +26,6 @@ pub mod stats;
 pub mod text;
 pub mod trace;
 pub mod word_list;
-pub mod word_set;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::{Context, Error, Result};

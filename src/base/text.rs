@@ -117,6 +117,9 @@ pub fn range_in(text: &str, part: &str) -> Range<usize> {
 /// Turns a text into one line of at most `max` visible characters, with single spaces between its
 /// words. A line that had to be shortened ends in `…`.
 pub fn line(text: &str, max: usize) -> String {
+    if text.len() <= max && text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return text.to_owned();
+    }
     let text = visible(text);
     let mut chars =
         text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);

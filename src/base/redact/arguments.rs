@@ -5,9 +5,8 @@ use serde_json::Value;
 
 use super::search;
 use super::secret::{self, MARK, Secret};
-use super::shape::is_among;
 use crate::base::text;
-use crate::base::word_set::WordSet;
+use crate::base::word_list::{WordSet, has_in_any_case};
 
 /// The keys that label a neighbouring value, as `name` does in `{"name": "PIN", "value": "1"}`.
 static LABEL_KEYS: WordSet = WordSet::new("name key parameterkey label field element selector");
@@ -20,7 +19,7 @@ pub fn names_within(name: &str, value: &Value) -> Vec<String> {
     match value {
         Value::Array(items) => {
             // In `["--password", "x"]` and `["X-Api-Key", "x"]`, an item names the next.
-            let is_pair = items.len() == 2 && is_among(name, "headers env");
+            let is_pair = items.len() == 2 && has_in_any_case("headers env", name);
             let labels = items.iter().map(|item| {
                 item.as_str().filter(|text| is_pair || text.starts_with("--") && text.len() <= 64)
             });
@@ -33,7 +32,7 @@ pub fn names_within(name: &str, value: &Value) -> Vec<String> {
             let label = label.and_then(|(_, label)| label.as_str()).unwrap_or(name);
             let name_of = |key: &String| {
                 let is_value =
-                    is_among(key, "value parametervalue") || key == "text" && label != name;
+                    has_in_any_case("value parametervalue", key) || key == "text" && label != name;
                 if is_value { label.to_owned() } else { key.clone() }
             };
             fields.keys().map(name_of).collect()

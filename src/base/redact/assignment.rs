@@ -12,10 +12,10 @@ use super::placeholder::{
     is_chosen_word, is_message, is_not_a_value, is_ordinary_word, is_placeholder, is_prose,
     names_a_secret,
 };
-use super::shape::{self, Shape, has_digit, has_uppercase, is_among, is_path, is_random};
+use super::shape::{self, Shape, has_digit, has_uppercase, is_path, is_random};
 use crate::base::per_thread::PerThread;
 use crate::base::text;
-use crate::base::word_set::WordSet;
+use crate::base::word_list::{WordSet, has_in_any_case};
 
 /// The words that show `pass` to mean a password when they are in the same name, as in `db_pass`.
 static LOGIN_WORDS: WordSet = WordSet::new(
@@ -159,7 +159,7 @@ impl<'n, 'a> Assignment<'n, 'a> {
         let is_yaml_password =
             self.name.noun == Noun::Password && self.name.line_before().ends_with("  ");
         if is_yaml_password && word.ends_with("ing") && shape::words(word).count() == 1 {
-            return !is_among(word, "pending nothing something");
+            return !has_in_any_case("pending nothing something", word);
         }
         if !has_uppercase(word) {
             return !word.contains('_') && !is_ordinary_word(word);
@@ -328,8 +328,9 @@ impl<'n, 'a> Assignment<'n, 'a> {
 
     fn is_password(&self, value: &str, shape: Shape) -> bool {
         // `pass` also means a test that passes, and a round of some work.
-        let is_short_name =
-            shape::words(self.name.text).last().is_some_and(|word| is_among(word, "pass pw"));
+        let is_short_name = shape::words(self.name.text)
+            .last()
+            .is_some_and(|word| has_in_any_case("pass pw", word));
         let is_login_pass = shape::words(self.name.text)
             .any(|word| LOGIN_WORDS.has_in_any_case(word))
             || !self.name.is_compound() && self.name.follows_user();
@@ -355,7 +356,7 @@ impl<'n, 'a> Assignment<'n, 'a> {
             Shape::Address => shape::looks_generated(value),
             Shape::Words => {
                 let is_name =
-                    is_lone && (self.quote.is_none() || is_among(self.name.text, "token"));
+                    is_lone && (self.quote.is_none() || has_in_any_case("token", self.name.text));
                 let is_long_phrase = value.len() >= 20 && !names_a_secret(value);
                 value.len() >= shortest_plain
                     && (!is_name || is_long_phrase)
@@ -369,7 +370,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
     /// Returns whether a value that is made of words only names a secret, a field or a header, as
     /// `db-credentials` does.
     fn is_reference(&self, value: &str) -> bool {
-        let has_intensifier = shape::words(value).any(|word| is_among(word, "super very top"));
+        let has_intensifier =
+            shape::words(value).any(|word| has_in_any_case("super very top", word));
         let is_several = shape::words(value).count() > 1;
         let repeats_name = || {
             shape::words(value)

@@ -5,10 +5,11 @@
 use super::name::{Name, Noun};
 use super::placeholder::{is_chosen_word, is_not_a_value, is_placeholder, names_a_secret};
 use super::shape::{
-    Shape, has_digit, has_symbol_and_digit, has_uppercase, is_among, is_random, looks_generated,
+    Shape, has_digit, has_symbol_and_digit, has_uppercase, is_random, looks_generated,
 };
 use super::word::Word;
 use crate::base::text;
+use crate::base::word_list::has_in_any_case;
 
 /// How closely a word that may be a secret is tied to a name such as `password` in the same
 /// sentence, from loosest to closest.
@@ -143,10 +144,10 @@ impl<'w, 'a> Candidate<'w, 'a> {
         let mut words = between.trim_end_matches(':').split_whitespace();
         let first = words.clone().next();
         let last = words.next_back();
-        let has_verb = last.is_some_and(|it| is_among(it, "is was to now still 's"));
+        let has_verb = last.is_some_and(|it| has_in_any_case("is was to now still 's", it));
         let has_colon = between.ends_with(':') && last.is_some_and(|it| it != "user");
         // `The password for staging is` speaks of the password, and `the password form is` does not.
-        let is_subject = first.is_some_and(|it| is_among(it, "for on of to in"));
+        let is_subject = first.is_some_and(|it| has_in_any_case("for on of to in", it));
         match self.proximity {
             Proximity::Direct => has_verb,
             Proximity::Linked => is_subject && (has_verb || has_colon),
@@ -165,7 +166,7 @@ impl<'w, 'a> Candidate<'w, 'a> {
         }
         // As in `log in as admin with password x`.
         let is_introduced =
-            is_among(name.previous_word(), "with and") || name.before.ends_with(", ");
+            has_in_any_case("with and", name.previous_word()) || name.before.ends_with(", ");
         let is_part_of_login = is_next
             && name.after.starts_with(' ')
             && value.len() >= 8
@@ -173,7 +174,7 @@ impl<'w, 'a> Candidate<'w, 'a> {
             && name.follows_user();
         let next_word = text::head(word.after, 16).split_whitespace().next().unwrap_or_default();
         let is_before_clause =
-            next_word.starts_with('(') || is_among(next_word, "and but so if then for - —");
+            next_word.starts_with('(') || has_in_any_case("and but so if then for - —", next_word);
         let is_last =
             word.is_quoted() || word.ends_clause() || value.len() >= 8 && is_before_clause;
         is_chosen_word(value) && (is_part_of_login || is_last && self.is_stated(name))
@@ -197,8 +198,7 @@ impl<'w, 'a> Candidate<'w, 'a> {
     /// Returns whether this word is the last of several strings in a call such as `login("ana",
     /// "x")`.
     fn is_last_string_of_call(&self, name: &Name<'_>) -> bool {
-        let is_call = name.after.starts_with('(') || name.after.starts_with("=(");
-        is_call
+        name.is_called()
             && self.is_after_user
             && self.word.is_quoted()
             && self.word.after[1..].starts_with(')')
@@ -213,7 +213,7 @@ impl<'w, 'a> Candidate<'w, 'a> {
                 && (is_generated || has_symbol_and_digit(self.value));
         }
         // A lone `key: x` is more often a map's key, but `the key is x` is not.
-        let has_article = is_among(name.previous_word(), "the my our your");
+        let has_article = has_in_any_case("the my our your", name.previous_word());
         let is_in_prose = (has_article || !name.after.starts_with([':', '"', '=']))
             && self.proximity > Proximity::Next;
         match name.noun {
@@ -244,7 +244,7 @@ impl<'w, 'a> Candidate<'w, 'a> {
             && (name.text == "AUTH" || name.text == "login" && is_last_word);
         let is_connection = name.text.to_ascii_lowercase().contains("connect")
             && self.word.after.get(1..2) == Some(")");
-        let is_after_superuser = is_among(name.text, "root admin")
+        let is_after_superuser = has_in_any_case("root admin", name.text)
             && self.proximity == Proximity::Next
             && self.word.is_quoted()
             && name.line_before().contains("connect(");
@@ -283,11 +283,15 @@ impl<'w, 'a> Candidate<'w, 'a> {
 pub fn may_be_secret(word: &Word<'_>, name: &Name<'_>) -> bool {
     let may_be_password = match name.noun {
         Noun::Password => true,
-        Noun::Login | Noun::Account => word.is_quoted() || name.text.starts_with(' '),
+        Noun::Login | Noun::Account => {
+            name.text.starts_with(' ') || name.is_called() && word.is_quoted()
+        }
         Noun::Pin | Noun::Secret | Noun::Key => false,
     };
     let value = word.value;
-    may_be_password || has_digit(value) || is_random(without_user(value).unwrap_or(value))
+    let may_be_generated =
+        || has_digit(value) || value.len() >= 10 && is_random(without_user(value).unwrap_or(value));
+    may_be_password || value.len() >= 4 && may_be_generated()
 }
 
 /// Returns whether a word with a digit or a symbol could be a password, and is not an option, an

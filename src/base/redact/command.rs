@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use super::clients::{Client, Place};
 use super::placeholder::{is_chosen_word, is_not_a_value, is_placeholder};
-use super::shape::{Shape, has_digit, has_uppercase, is_among, is_path, looks_generated};
+use super::shape::{Shape, has_digit, has_uppercase, is_path, looks_generated};
 use crate::base::text;
+use crate::base::word_list::has_in_any_case;
 
 /// The most bytes of a command line that are searched for a password.
 const WINDOW: usize = 2048;
@@ -139,7 +140,8 @@ fn reads_as_command(words: &[&str], before: &str) -> bool {
         || before.ends_with(['\n', '$', '#', '>', '&', ';', '`', '"', '\'', '/'])
         || before.ends_with("sudo");
     let has_syntax = words[..words.len() - 1].iter().any(|word| word.contains(['-', '_', '/']));
-    let has_small_word = words.iter().any(|word| is_among(word, "the a an is to and with for of"));
+    let has_small_word =
+        words.iter().any(|word| has_in_any_case("the a an is to and with for of", word));
     (starts_command || has_syntax) && !has_small_word
 }
 
@@ -184,7 +186,7 @@ fn is_password(value: &str) -> bool {
         && !is_path(value)
         && !is_placeholder(value)
         && !is_not_a_value(value.trim_end_matches(['.', ',', ':']))
-        && !is_among(value, "public private")
+        && !has_in_any_case("public private", value)
 }
 
 fn unquoted(word: &str) -> &str {

@@ -83,6 +83,10 @@ impl Rewritten {
 /// original text.
 pub fn search(text: &str, forms: &[Form], find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
     let mut found = find(text);
+    // Ids, keys and tools' names are single words, which no rewriting changes.
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return found;
+    }
     let next = forms.iter().enumerate().find_map(|(at, form)| Some((form(text)?, at)));
     if let Some((rewritten, at)) = next {
         // A value that starts inside an escape may look random only because of that escape, so it

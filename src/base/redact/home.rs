@@ -59,6 +59,12 @@ pub fn find(text: &str) -> Vec<Secret> {
     names
 }
 
+/// Returns the lines of a text in which a user name may have been replaced. Only there can the
+/// replacement have made something else look like a secret.
+pub fn changed_lines(text: &str) -> String {
+    text.split_inclusive('\n').filter(|line| line.contains(USER)).collect()
+}
+
 /// Returns the user name at the end of a match of [`HOME`].
 fn user_name(path: &str) -> &str {
     let path = path.strip_suffix(['/', '\\']).unwrap_or(path);

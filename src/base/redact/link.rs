@@ -4,9 +4,10 @@
 use regex::Regex;
 
 use super::name::{Name, Noun};
-use super::shape::{self, is_among};
+use super::shape::{self};
 use crate::base::per_thread::PerThread;
 use crate::base::text;
+use crate::base::word_list::has_in_any_case;
 
 /// How many bytes are examined of a value that is assigned to a name such as `password`. The limit
 /// keeps the search linear in a text that consists only of such names.
@@ -67,8 +68,9 @@ fn link(name: &Name<'_>, separator: &str) -> Option<Link> {
         "" => return is_directive(name, &name.after[separator.len()..]).then_some(Link::Setting),
         "(" => {
             let verb = shape::words(name.text.rsplit('.').next()?).next()?;
-            let is_method = name.text.contains('.') && !is_among(verb, "get read fetch load");
-            let is_setter = is_method || is_among(verb, "set with");
+            let is_method =
+                name.text.contains('.') && !has_in_any_case("get read fetch load", verb);
+            let is_setter = is_method || has_in_any_case("set with", verb);
             return is_setter.then_some(Link::Argument);
         }
         "," | ",default=" | ", default=" | "||" | "??" | "?:" | "or" => Link::Argument,
@@ -106,7 +108,7 @@ fn is_directive(name: &Name<'_>, rest: &str) -> bool {
     let is_config_set = earlier.next() == Some("set")
         && earlier
             .next()
-            .is_some_and(|word| is_among(word, "config configure secrets user-secrets"));
+            .is_some_and(|word| has_in_any_case("config configure secrets user-secrets", word));
     let is_command = is_password_setting || COMMANDS.contains(&name.previous_word());
     !is_sentence && (is_config_set || name.is_compound() && is_command)
 }

@@ -292,8 +292,10 @@ impl<'a> Redactor<'a> {
 
     fn secrets_with(&self, text: &str, scope: Scope) -> Vec<Secret> {
         if scope == Scope::KnownValues {
-            let forms = if self.known.is_empty() { &[][..] } else { &FORMS };
-            return secret::merge(text, form::search(text, forms, &|text| self.known.find(text)));
+            if self.known.is_empty() {
+                return Vec::new();
+            }
+            return secret::merge(text, form::search(text, &FORMS, &|text| self.known.find(text)));
         }
         let find = |text: &str| {
             let mut found = self.find_by_rules(text);
@@ -328,13 +330,16 @@ impl<'a> Redactor<'a> {
                 text = secret::replace(&text, &secrets, |secret| secret::mark(secret.kind)).into();
             }
             let names = secret::merge(&text, form::search(&text, &[form::visible], &home::find));
+            // What follows a replaced name can seem to be more of it, unless a slash ends the name.
+            let may_leave_names = names.iter().any(|it| !text[it.range.end..].starts_with('/'));
             if !names.is_empty() {
                 text = secret::replace(&text, &names, |_| home::USER.to_owned()).into();
             }
-            if secrets.is_empty() && names.is_empty() {
+            scope = scope.max(Scope::Forms);
+            let has_exposed = || !self.secrets_with(&home::changed_lines(&text), scope).is_empty();
+            if secrets.is_empty() && !may_leave_names && (names.is_empty() || !has_exposed()) {
                 break;
             }
-            scope = scope.max(Scope::Forms);
         }
         text
     }

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::shape::{has_digit, has_lowercase, is_among, is_random, words};
+use super::shape::{has_digit, has_lowercase, is_random, words};
 use crate::base::text;
-use crate::base::word_set::WordSet;
+use crate::base::word_list::{WordSet, has_in_any_case};
 
 /// The substrings by which a secret's name, such as `DB_PASSWORD`, is spotted in a text, separated
 /// by `|`. A name is examined only if it contains one of them, in some letter case.
@@ -152,7 +152,12 @@ impl<'a> Name<'a> {
     pub fn is_compound(&self) -> bool {
         const LONE: &str =
             "password passwd pass pwd pw secret token jwt key auth credential credentials";
-        !is_among(self.text.trim_start_matches('-'), LONE)
+        !has_in_any_case(LONE, self.text.trim_start_matches('-'))
+    }
+
+    /// Returns whether a list in brackets follows the name, as in `login(` and `auth=(`.
+    pub fn is_called(&self) -> bool {
+        self.after.starts_with('(') || self.after.starts_with("=(")
     }
 
     /// Returns up to 120 bytes of the text that precedes a secret's name, such as `DB_PASSWORD`, on
@@ -171,7 +176,7 @@ impl<'a> Name<'a> {
     /// `password`.
     pub fn follows_user(&self) -> bool {
         let before = text::tail(self.before, 60);
-        words(before).any(|word| is_among(word, "user username login admin root secret"))
+        words(before).any(|word| has_in_any_case("user username login admin root secret", word))
             || ["账号", "用户"].iter().any(|word| before.contains(word))
     }
 
@@ -188,70 +193,88 @@ fn previous_word(before: &str) -> &str {
 
 /// Finds the noun that decides what kind of secret a name stands for, and whether the name
 /// certainly stands for the secret itself.
-fn meaning(name: &str, before: &str) -> Option<(Noun, bool)> {
-    let all: Vec<_> = words(name).filter(|word| !word.as_bytes()[0].is_ascii_digit()).collect();
-    let lower = name.to_ascii_lowercase();
+fn meaning<'a>(name: &'a str, before: &'a str) -> Option<(Noun, bool)> {
+    let is_word = |word: &&str| !word.as_bytes()[0].is_ascii_digit();
     // In prose the qualifier is a word of its own: `API key`, `public key`.
-    let qualifier = |at: usize| if at > 0 { all[at - 1] } else { previous_word(before) };
-    let noun_at = |at: usize| noun(&lower[text::range_in(name, all[at])], || qualifier(at));
-    let nouns = (0..all.len()).filter_map(|at| Some((at, noun_at(at)?)));
+    let qualifier = |previous: Option<&'a str>| previous.unwrap_or_else(|| previous_word(before));
+    let is_account = |noun: Noun| matches!(noun, Noun::Login | Noun::Account);
+
     // The last noun for a secret decides, or else the last noun for an account.
-    let (at, noun) = nouns.max_by_key(|(_, noun)| !matches!(noun, Noun::Login | Noun::Account))?;
-    let word = all[at];
-    let rest = &all[at + 1..];
+    let (mut decisive, mut previous) = (None::<(Noun, &str, Option<&str>)>, None);
+    for word in words(name).filter(is_word) {
+        if let Some(noun) = noun(word, || qualifier(previous))
+            && (!is_account(noun) || decisive.is_none_or(|(earlier, ..)| is_account(earlier)))
+        {
+            decisive = Some((noun, word, previous));
+        }
+        previous = Some(word);
+    }
+    let (noun, word, previous) = decisive?;
+    let rest = || words(&name[text::range_in(name, word).end..]).filter(is_word);
 
     // Vault's `secret_id` is itself a secret.
-    if word.eq_ignore_ascii_case("secret") && matches!(rest, [id] if id.eq_ignore_ascii_case("id"))
-    {
+    if word.eq_ignore_ascii_case("secret") && rest().map(str::to_ascii_lowercase).eq(["id"]) {
         return Some((Noun::Key, true));
     }
     // Outside a name, `the host password is` and `use token` have their usual meaning.
-    let qualifier = qualifier(at);
-    let is_verb = || is_among(qualifier, "is has use require requires existing first second");
+    let qualifier = qualifier(previous);
+    let is_verb =
+        || has_in_any_case("is has use require requires existing first second", qualifier);
     let has_other_meaning = OTHER_MEANINGS.has_in_any_case(qualifier)
-        && (at > 0 || noun != Noun::Password && !is_verb());
+        && (previous.is_some() || noun != Noun::Password && !is_verb());
     let is_plain_variant = |word: &&str| VARIANTS.has_in_any_case(word) || word.len() == 1;
-    let last = rest.iter().rfind(|word| !is_plain_variant(word));
+    let last = rest().filter(|word| !is_plain_variant(word)).last();
     if has_other_meaning || last.is_some_and(|word| ATTRIBUTES.has_in_any_case(word)) {
         return None;
     }
-    let is_plural =
-        word.ends_with(['s', 'S']) && is_among(word, "passwords secrets tokens keys apikeys");
+    let is_plural = word.ends_with(['s', 'S'])
+        && has_in_any_case("passwords secrets tokens keys apikeys", word);
     Some((noun, last.is_none() && !is_plural))
 }
 
-/// Returns the kind of secret that one lower-case word of a name stands for. `qualifier` gives the
-/// word before it, which tells `api_key` from `cache_key`.
-fn noun<'a>(lower: &str, qualifier: impl Fn() -> &'a str) -> Option<Noun> {
-    let word = lower.strip_suffix('s').filter(|it| !it.ends_with('s')).unwrap_or(lower);
-    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
+/// Returns the kind of secret that one word of a name stands for. `qualifier` gives the word before
+/// it, which tells `api_key` from `cache_key`.
+fn noun<'a>(word: &str, qualifier: impl Fn() -> &'a str) -> Option<Noun> {
+    // Names are so frequent in code that an allocation for each word would slow redaction down.
+    let mut buffer = [0; MAX_NAME];
+    let lower = buffer.get_mut(..word.len())?;
+    lower.iter_mut().zip(word.bytes()).for_each(|(to, from)| *to = from.to_ascii_lowercase());
+    let singular = lower.strip_suffix(b"s").filter(|it| !it.ends_with(b"s")).unwrap_or(lower);
+    let ends_with_any = |endings: &[&str]| {
+        let is_ending = |ending: &&str| {
+            singular.iter().rev().take(ending.len()).eq(ending.as_bytes().iter().rev())
+        };
+        endings.iter().any(is_ending)
+    };
     if ends_with_any(&["password", "passwd", "passphrase", "passcode", "passwort", "pwd", "pw"])
         || ends_with_any(&["pswd", "psw", "passw"])
-        || word == "pword"
-        || word.ends_with("pass") && !OTHER_PASSES.has_in_any_case(word)
-        || matches!(word, "psk" | "masterauth")
+        || singular.ends_with(b"pass") && !OTHER_PASSES.has_in_any_case(word)
+        || matches!(singular, b"pword" | b"psk" | b"masterauth")
     {
         return Some(Noun::Password);
     }
     // Git's `signingkey` is the id of a key.
-    if let Some(stem) = word.strip_suffix("key").filter(|stem| *stem != "signing") {
-        let qualifier = if stem.is_empty() { qualifier() } else { stem };
+    if let Some(stem) = singular.strip_suffix(b"key").filter(|stem| *stem != b"signing") {
+        let qualifier = if stem.is_empty() { qualifier() } else { &word[..stem.len()] };
         let is_secret = SECRET_KEYS.has_in_any_case(qualifier)
-            || stem.ends_with("api")
-            || stem.ends_with("access");
+            || stem.ends_with(b"api")
+            || stem.ends_with(b"access");
         return if is_secret { Some(Noun::Secret) } else { stem.is_empty().then_some(Noun::Key) };
     }
-    match word {
-        _ if matches!(word, "jwt" | "tkn") || ends_with_any(&["secret", "token"]) => {
-            Some(Noun::Secret)
+    match singular {
+        b"jwt" | b"tkn" => Some(Noun::Secret),
+        _ if ends_with_any(&["secret", "token"]) => Some(Noun::Secret),
+        b"pin" | b"otp" | b"totp" => Some(Noun::Pin),
+        b"credential" | b"cred" | b"auth" | b"login" | b"addlogin" | b"authenticate" => {
+            Some(Noun::Login)
         }
-        "pin" | "otp" | "totp" => Some(Noun::Pin),
-        "credential" | "cred" | "auth" | "login" | "addlogin" | "authenticate" => Some(Noun::Login),
-        "pat" | "sk" | "salt" | "pepper" | "community" | "rocommunity" | "rwcommunity" => {
+        b"pat" | b"sk" | b"salt" | b"pepper" | b"community" | b"rocommunity" | b"rwcommunity" => {
             Some(Noun::Key)
         }
-        "jsessionid" | "phpsessid" | "sessionid" => Some(Noun::Key),
-        "admin" | "root" | "user" | "username" | "connect" | "connection" => Some(Noun::Account),
+        b"jsessionid" | b"phpsessid" | b"sessionid" => Some(Noun::Key),
+        b"admin" | b"root" | b"user" | b"username" | b"connect" | b"connection" => {
+            Some(Noun::Account)
+        }
         _ => None,
     }
 }

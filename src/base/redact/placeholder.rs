@@ -1,9 +1,9 @@
 //! Recognizes values that only stand in for a secret, as in templates, code and documentation.
 
 use super::name::is_attribute;
-use super::shape::{Shape, has_digit, has_lowercase, is_among, is_random, looks_generated, words};
+use super::shape::{Shape, has_digit, has_lowercase, is_random, looks_generated, words};
 use crate::base::text;
-use crate::base::word_set::WordSet;
+use crate::base::word_list::{WordSet, has_in_any_case};
 
 /// The nouns that mean a secret, by which a value that only names a secret is told from a real one.
 static NOUNS: WordSet = WordSet::new(
@@ -94,7 +94,8 @@ pub fn is_prose(value: &str) -> bool {
 /// passphrase, so a word such as `the` is not taken as a sign of a message.
 pub fn is_message(value: &str) -> bool {
     let suggests_message = |word: &str| {
-        is_prose(word) && !JOINING_WORDS.has_in_any_case(word) || is_among(word, "your characters")
+        is_prose(word) && !JOINING_WORDS.has_in_any_case(word)
+            || has_in_any_case("your characters", word)
     };
     value.split(' ').any(suggests_message)
 }
@@ -178,7 +179,7 @@ fn is_description(value: &str) -> bool {
         && value.rsplit_once('_').is_some_and(|(_, last)| NOUNS.has_in_any_case(last));
     let is_example = |word: &str| EXAMPLES.has_in_any_case(word) || word.starts_with("your");
     is_constant
-        || is_among(value, "password passwd pass pwd token key apikey credentials")
+        || has_in_any_case("password passwd pass pwd token key apikey credentials", value)
         || (is_phrase || !has_digit(value)) && letters().any(is_example) && !looks_generated(value)
         || is_phrase
             && letters().all(is_stock)

@@ -11,11 +11,12 @@ use super::placeholder::{
     is_chosen_word, is_not_a_value, is_ordinary_word, is_placeholder, is_prose, names_a_secret,
 };
 use super::shape::{
-    Shape, has_digit, has_symbol_and_digit, is_among, is_path, is_random, looks_generated, words,
+    Shape, has_digit, has_symbol_and_digit, is_path, is_random, looks_generated, words,
 };
 use super::sql;
 use crate::base::per_thread::Copies;
 use crate::base::text;
+use crate::base::word_list::has_in_any_case;
 
 /// A built-in pattern for one kind of secret.
 pub struct Rule {
@@ -146,7 +147,7 @@ pub static RULES: [Rule; 37] = [
     rule("password", "conn |connect ", r"(?m)(?:^|SQL> )(?i-u:conn(?:ect)?) [A-Za-z0-9_]+/([^\s/@;]{3,})(?:@|(?i-u: as sys))"),
     // Oracle needs no quotes.
     rule("password", "identified by", r"(?i-u:(?:create|alter) user [!-~]+ identified by) +([A-Za-z][A-Za-z_]{5,})(?:[ ;\r\n]|\z)")
-        .only_if(|value| !is_among(value, "values random")),
+        .only_if(|value| !has_in_any_case("values random", value)),
     rule("password", "insert into", r"(?i-u:insert into) [^\s(]+\s*\([^()]+\)\s*(?i-u:values)\s*\((?:[^;'\n]|'[^'\n]*'|,\s+)*")
         .split_by(sql::inserted_passwords),
     // OpenSSL's way to give a password, which other programs have taken over.
@@ -156,7 +157,7 @@ pub static RULES: [Rule; 37] = [
     rule("password", "passphrase is", r"(?m)[Pp]assphrase is:? ((?:[a-z]+ ){3,7}[a-z]+)(?:[.,]|$)")
         .only_if(|phrase| {
             let first = phrase.split(' ').next().unwrap_or_default();
-            !is_prose(phrase) && !is_ordinary_word(first) && !is_among(first, "never only also just too then kept")
+            !is_prose(phrase) && !is_ordinary_word(first) && !has_in_any_case("never only also just too then kept", first)
         }),
     // SQLCipher
     rule("password", "pragma ", r#"(?i-u:pragma (?:re)?key) *= *['"]([^'"\n]{4,})['"]"#).only_if(|value| !value.starts_with([' ', '+'])),
@@ -206,7 +207,7 @@ pub static RULES: [Rule; 37] = [
         "mnemonic|seed phrase|seed_phrase|recovery phrase|助记词",
         r#"(?:(?i-u:mnemonic|(?:seed|recovery)[ _]phrase)|助记词)(?: is|是)?[ \n:：="'`]+((?:[a-z]{3,8} ){11,23}[a-z]{3,8})"#,
     )
-    .only_if(|phrase| !phrase.split(' ').any(|word| is_among(word, "the and for are was with"))),
+    .only_if(|phrase| !phrase.split(' ').any(|word| has_in_any_case("the and for are was with", word))),
 ];
 
 /// Picks the values that could identify a session from a cookie header such as `theme=dark; sid=x;
@@ -217,8 +218,8 @@ fn cookie_values(cookies: &str) -> Vec<&str> {
         let value = value.split(' ').next()?;
         let name = name.trim().to_lowercase();
         let is_session = ["sess", "sid", "auth", "token", "jwt"].iter().any(|it| name.contains(it));
-        let is_setting =
-            words(&name).any(|word| is_among(word, "path domain expires age samesite ga gid"));
+        let is_setting = words(&name)
+            .any(|word| has_in_any_case("path domain expires age samesite ga gid", word));
         let is_secret = looks_generated(value)
             || Shape::of(value) >= if is_session { Shape::Number } else { Shape::Id }
             || is_session && has_digit(value);

@@ -52,10 +52,14 @@ static CUES: LazyLock<Literals<Cue>> = LazyLock::new(|| {
     Literals::new(all)
 });
 
-/// Returns whether a text has any substring that may signal a secret.
+/// Returns whether a text has any substring that may signal a secret. One such as `_pat` does not
+/// count in a name that has nothing to do with secrets, such as `file_path`.
 pub fn has_cue(text: &str) -> bool {
     let mut has_cue = false;
-    CUES.for_each_in(text, |_, _| has_cue = true);
+    CUES.for_each_in(text, |range, cue| {
+        has_cue |=
+            !matches!(cue, Cue::Name) || Name::read(text, name::around(text, range)).is_some();
+    });
     has_cue
 }
 
@@ -120,6 +124,11 @@ impl<'a> Search<'a> {
         }
         let range = name::around(self.text, start..end);
         self.names_done = range.end;
+        // Most names are folders in the middle of a path, such as the `USER` in a home folder.
+        let (before, after) = (&self.text[..range.start], &self.text[range.end..]);
+        if before.ends_with('/') && !before.ends_with(" /") && after.starts_with('/') {
+            return;
+        }
         let Some(name) = Name::read(self.text, range) else { return };
         if let Some(value) = assignment::value(&name) {
             let secret = Secret::at(self.text, value, name.kind());

@@ -4,10 +4,10 @@
 use super::candidate::{Candidate, Proximity, is_code, is_plain_password, may_be_secret};
 use super::name::{self, Name, Noun};
 use super::placeholder::is_placeholder;
-use super::shape::{Shape, has_digit, is_among, is_random, looks_generated};
+use super::shape::{Shape, has_digit, is_random, looks_generated};
 use super::word::{MAX_VALUE, WINDOW, Word, is_word_character};
 use crate::base::text;
-use crate::base::word_set::WordSet;
+use crate::base::word_list::{WordSet, has_in_any_case};
 
 /// The most words that may lie in a sentence between a name such as `password` and the secret that
 /// it refers to.
@@ -60,7 +60,7 @@ pub fn values<'a>(name: &Name<'a>) -> Vec<&'a str> {
         if distance > WINDOW || between > MAX_WORDS || word.starts_something_else(between) {
             break;
         }
-        if word.gap.contains('\n') {
+        if word.gap.bytes().any(|byte| byte == b'\n') {
             found.extend(on_later_lines(name, rest, is_linked || word.gap.contains('：')));
             break;
         }
@@ -138,7 +138,8 @@ fn is_link(name: &Name<'_>, word: &str) -> bool {
     }
     let before = text::tail(name.before, 40);
     let after = text::head(name.after, 40);
-    let is_change = |word| is_among(word, "set reset change changed update updated rotate rotated");
+    let is_change =
+        |word| has_in_any_case("set reset change changed update updated rotate rotated", word);
     before.split(' ').chain(after.split(' ')).any(is_change) && !after.contains(" sent ")
 }
 

@@ -1,7 +1,7 @@
 //! Classifies a value by how much it looks like a secret. The less the text around a value suggests
 //! a secret, the more its shape has to.
 
-use crate::base::word_set::WordSet;
+use crate::base::word_list::WordSet;
 
 /// A classification of a value by what it looks like, ordered from least to most like a secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -133,13 +133,6 @@ pub fn has_symbol_and_digit(value: &str) -> bool {
     let is_base64 = value.len() >= 20 && !inside.contains(|c| c != '+' && SYMBOLS.contains(&c));
     let is_code = (is_arithmetic || is_structured) && !is_random(value);
     has_symbol && is_long_enough && !is_base64 && !is_code
-}
-
-/// Returns whether `word`, in any letter case, is in a list of lower-case words separated by
-/// spaces. A long list is quicker as a [`WordSet`].
-pub fn is_among(word: &str, list: &str) -> bool {
-    let mut listed = list.as_bytes().split(|&byte| byte == b' ');
-    listed.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 pub fn has_digit(value: &str) -> bool {

@@ -47,7 +47,7 @@ impl<'a> Word<'a> {
         is_next_field
             || !self.gap.is_ascii() && self.gap.contains(['。', '；'])
             || matches!(self.raw, "&&" | ";")
-            || self.raw.contains(MARK)
+            || self.raw.bytes().any(|byte| byte == b'[') && self.raw.contains(MARK)
     }
 
     fn without_punctuation(&self) -> &'a str {
@@ -73,8 +73,8 @@ impl<'a> Word<'a> {
     /// Returns whether the word is introduced as a value, by a colon, an arrow or a word such as
     /// the Chinese `是` ("is").
     pub fn is_after_link(&self) -> bool {
-        let gap = self.gap.trim_end_matches([' ', '"', '\'', '`', '“', '「', '了']);
-        gap.ends_with(['是', '为', '為', '成', '用', '：', '→', 'は'])
+        let gap = || self.gap.trim_end_matches([' ', '"', '\'', '`', '“', '「', '了']);
+        !self.gap.is_ascii() && gap().ends_with(['是', '为', '為', '成', '用', '：', '→', 'は'])
             || self.raw.starts_with(':') && self.raw.len() > 1
     }
 

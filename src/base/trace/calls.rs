@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use foldhash::fast::RandomState;
 use serde_json::Value;
 
 use super::{ErrorKind, Step};
@@ -60,7 +61,7 @@ impl<'a> Reply<'a> {
 /// counts as a call with an empty tool name.
 pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
     let mut calls: Vec<Call<'_>> = Vec::new();
-    let mut waiting: HashMap<&str, VecDeque<usize>> = HashMap::new();
+    let mut waiting: HashMap<&str, VecDeque<usize>, RandomState> = HashMap::default();
     let mut turn = 0;
     let mut replied = true;
     for (step, content) in steps.iter().enumerate() {

@@ -430,8 +430,12 @@ fn json_size(value: &Value) -> usize {
 
 /// Writes rows as JSON Lines.
 pub fn to_lines<T: Serialize>(rows: impl IntoIterator<Item = T>) -> Result<String> {
-    let line = |row| serde_json::to_string(&row).map(|json| json + "\n");
-    rows.into_iter().map(line).collect::<Result<_, _>>().could_not("write JSON")
+    let mut lines = Vec::with_capacity(256);
+    for row in rows {
+        serde_json::to_writer(&mut lines, &row).could_not("write JSON")?;
+        lines.push(b'\n');
+    }
+    String::from_utf8(lines).could_not("write JSON")
 }
 
 /// Reads steps that were stored as JSON Lines.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::usage::{ModelUsage, Usage};
 
 /// The facts about a run that are known only while its transcript is read. They are not redacted,
-/// and are never stored.
+/// and only the numbers of a [`StoredRequest`] are ever stored.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Unstored {
     /// The requests that the run made to a model, in order. The list is empty if the run's source

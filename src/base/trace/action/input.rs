@@ -10,10 +10,16 @@ const FOLDER_ARGUMENTS: [&str; 4] = ["workdir", "cwd", "working_directory", "dir
 
 /// Returns the shell line that a tool call runs, or `None` if the call is not to a shell.
 pub fn shell_line(tool: &str, input: &Value) -> Option<String> {
-    let command = input.get("command").or(input.get("cmd"));
-    let is_among = |tools| ToolName::of(tool).has_word(tools);
-    let command = command.filter(|_| !is_among(EDITING_TOOLS)).and_then(command_line);
-    command.or_else(|| main_text(input).filter(|_| is_among(SHELL_TOOLS)).map(str::to_owned))
+    let command = argument(input, "command").or_else(|| argument(input, "cmd"));
+    let is_among = |tools| ToolName(tool).has_word(tools);
+    let command = command.filter(|_| !is_among(&EDITING_TOOLS)).and_then(command_line);
+    command.or_else(|| main_text(input).filter(|_| is_among(&SHELL_TOOLS)).map(str::to_owned))
+}
+
+/// Returns a call's argument by its name. A call has so few that comparing their names is quicker
+/// than hashing one.
+fn argument<'a>(input: &'a Value, name: &str) -> Option<&'a Value> {
+    input.as_object()?.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
 }
 
 /// Hashes all that a tool call asks for: its shell line, or else its whole input. The hash lets
@@ -24,7 +30,7 @@ pub fn input_hash(tool: &str, input: &Value) -> String {
 
 /// Returns the working folder that a shell call gives as an argument of its own.
 pub fn given_folder(input: &Value) -> Option<&str> {
-    FOLDER_ARGUMENTS.iter().find_map(|name| input.get(name)?.as_str())
+    FOLDER_ARGUMENTS.iter().find_map(|name| argument(input, name)?.as_str())
 }
 
 /// Returns the argument of a tool call that names a file or a folder.
@@ -66,7 +72,7 @@ pub fn arguments(input: &Value) -> Vec<(String, &Value)> {
 pub fn main_text(input: &Value) -> Option<&str> {
     match input {
         Value::Object(fields) if fields.len() == 1 => fields.values().next()?.as_str(),
-        Value::Object(fields) => fields.get("query").or(fields.get("statement"))?.as_str(),
+        Value::Object(_) => argument(input, "query").or(argument(input, "statement"))?.as_str(),
         other => other.as_str(),
     }
 }

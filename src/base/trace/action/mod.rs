@@ -138,7 +138,7 @@ impl Action {
     /// Tells whether a tool call has no command to compare with others, because it only thinks or
     /// plans, or is a shell loop or condition.
     pub fn is_idle(&self) -> bool {
-        has(PLANNING_TOOLS, &self.tool.to_lowercase())
+        PLANNING_TOOLS.has_in_any_case(&self.tool)
             || (self.style == Style::Shell && has("if for while {", &self.head))
     }
 
@@ -208,11 +208,11 @@ impl Action {
     /// although its name has no verb such as `get` or `read`. For example, `cached_price` may read
     /// what `fetch_price` does.
     fn may_read_like(&self, reader: &Self) -> bool {
-        let name = ToolName::of(&self.tool);
+        let name = ToolName(&self.tool);
         (self.style, self.effect, reader.effect)
             == (Style::Structured, Effect::Other, Effect::Reads)
-            && name.has_word(ToolName::of(&reader.tool).last_word())
-            && !name.has_word(CHANGING_TOOLS)
+            && name.has_last_word_of(ToolName(&reader.tool))
+            && !name.has_word(&CHANGING_TOOLS)
     }
 
     fn program(&self) -> &str {
@@ -247,11 +247,7 @@ impl Action {
             text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
         Self {
             operands: words.skip(1).map(str::to_lowercase).collect(),
-            effect: if has(READING_TOOLS, &verb.to_lowercase()) {
-                Effect::Reads
-            } else {
-                Effect::Other
-            },
+            effect: if READING_TOOLS.has_in_any_case(verb) { Effect::Reads } else { Effect::Other },
             ..Self::new(
                 tool,
                 Style::Statement,
@@ -350,7 +346,7 @@ fn fingerprint(asked_for: &str, known: Option<&str>) -> String {
 
 /// Tells what a tool that takes named arguments does, judging by its name.
 pub fn effect_of_tool(tool: &str) -> Effect {
-    ToolName::of(tool).effect()
+    ToolName(tool).effect()
 }
 
 /// Tells whether a shell command of this name changes the working folder.
@@ -368,7 +364,7 @@ pub fn only_reads(head: &str) -> bool {
     let mut words = head.split(' ');
     words
         .next()
-        .is_some_and(|first| has(VIEWERS, first) || ToolName::of(first).has_word(READING_TOOLS))
+        .is_some_and(|first| has(VIEWERS, first) || ToolName(first).has_word(&READING_TOOLS))
         || words.any(|word| has(VIEWING_SUBCOMMANDS, word))
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::base::trace::wrappers;
-use crate::base::word_set::WordSet;
+use crate::base::word_list::{WordSet, has};
 
 /// What a command checks about a project, from the weakest evidence of working code to the
 /// strongest.
@@ -128,7 +128,7 @@ pub fn name(word: &str) -> &str {
 }
 
 pub fn is_search(program: &str) -> bool {
-    is_in("ack ag awk egrep fgrep grep rg sed select-string ugrep", program)
+    has("ack ag awk egrep fgrep grep rg sed select-string ugrep", program)
 }
 
 /// Tells whether a path looks like stored output, which may quote any failure.
@@ -143,7 +143,7 @@ pub fn is_log_file(path: &str) -> bool {
 /// Works out from a command's program and arguments what it does, such as running tests or showing
 /// files.
 pub fn role(words: &[String]) -> Role<'_> {
-    let only_describes = |word: &String| is_in("--help --version --dry-run --collect-only", word);
+    let only_describes = |word: &String| has("--help --version --dry-run --collect-only", word);
     match role_within(words, MAX_WRAPPERS) {
         Role::Check(_) if words.iter().any(only_describes) => Role::Other,
         role => role,
@@ -164,7 +164,7 @@ fn role_within(words: &[String], wrappers_left: usize) -> Role<'_> {
     let first = |count: usize| &operands[..count.min(operands.len())];
     let has_option = |option: &str| arguments.iter().any(|word| word == option);
 
-    if is_in("biome ruff", program) && subcommand == "format" {
+    if has("biome ruff", program) && subcommand == "format" {
         return Role::Check(CheckKind::Format);
     }
     if let Some(role) = listed_role(program).or(quoted_line(program, arguments).map(Role::Shell)) {
@@ -177,7 +177,7 @@ fn role_within(words: &[String], wrappers_left: usize) -> Role<'_> {
         ("node" | "tsx", _) if has_option("--test") => Role::Check(CheckKind::Test),
         ("git", _) => git_role(subcommand),
         ("gh" | "glab", _) => forge_role(arguments),
-        _ if first(3).iter().any(|&at| is_in("log logs", &arguments[at])) => Role::ShowsLog,
+        _ if first(3).iter().any(|&at| has("log logs", &arguments[at])) => Role::ShowsLog,
         _ if INSTALLERS.has(program) && INSTALLING.has(subcommand) => {
             Role::Check(CheckKind::Install)
         }
@@ -198,7 +198,7 @@ fn role_within(words: &[String], wrappers_left: usize) -> Role<'_> {
             let reach = if INSTALLING.has(subcommand) { 0 } else { 2 };
             let behind = wrapped(first(if is_launcher { 6 } else { reach }));
             let is_interpreter =
-                program.starts_with("python") || is_in("bash node php ruby sh tsx zsh", program);
+                program.starts_with("python") || has("bash node php ruby sh tsx zsh", program);
             let script = if is_interpreter { subcommand } else { path };
             let is_script = script.contains(['/', '.']) && !script.contains(char::is_whitespace);
             let by_name = task_kind(name(script)).filter(|_| is_script).map(Role::Check);
@@ -218,31 +218,31 @@ fn task_role<'a>(
     let subcommand = operands.first().copied().unwrap_or_default();
     let is_build_tool = BUILD_TOOLS.has(program);
     let installs = match operands {
-        [] => is_in("bundle yarn", program),
+        [] => has("bundle yarn", program),
         ["mod" | "pip" | "pub" | "package", second, ..] => INSTALLING.has(second),
         _ => !is_build_tool && (INSTALLING.has(subcommand) || subcommand == "require"),
     };
     if installs {
         return Role::Check(CheckKind::Install);
     }
-    if DESCRIBING.has(subcommand) || is_in("remove uninstall", subcommand) {
+    if DESCRIBING.has(subcommand) || has("remove uninstall", subcommand) {
         return Role::Other;
     }
     // These programs pass the words after `run` to the project's own program.
-    if subcommand == "run" && is_in("cargo dart dotnet go stack swift", program) {
+    if subcommand == "run" && has("cargo dart dotnet go stack swift", program) {
         return Role::Other;
     }
     let names_task = task_kind(subcommand).is_some();
     if let Some(role) = wrapped().filter(|_| !is_build_tool && !names_task) {
         return role;
     }
-    let tasks = operands.iter().filter(|word| !is_in("run run-script exec", word));
+    let tasks = operands.iter().filter(|word| !has("run run-script exec", word));
     // A build tool takes many targets. For other runners, the words after a task are its arguments.
-    let takes_many = is_build_tool || is_in("gradle gradlew mvn mvnw rake sbt turbo", program);
+    let takes_many = is_build_tool || has("gradle gradlew mvn mvnw rake sbt turbo", program);
     let mut kinds = tasks.take(3).filter(|task| !task.contains('/')).filter_map(|it| task_kind(it));
     let kind = if takes_many { kinds.max() } else { kinds.next() };
-    let builds = is_build_tool && (is_in("all install", subcommand) || operands.is_empty());
-    let default = (builds || is_in("cmake ninja", program)).then_some(CheckKind::Build);
+    let builds = is_build_tool && (has("all install", subcommand) || operands.is_empty());
+    let default = (builds || has("cmake ninja", program)).then_some(CheckKind::Build);
     kind.or(default).map_or(Role::Other, Role::Check)
 }
 
@@ -259,7 +259,7 @@ fn git_role(subcommand: &str) -> Role<'static> {
 /// Works out whether a command of a client such as `gh` shows text from elsewhere, such as a CI
 /// log, which may quote failures. Most of its commands do.
 fn forge_role(arguments: &[String]) -> Role<'static> {
-    let acts = |word: &String| is_in("checkout clone close comment create edit merge ready", word);
+    let acts = |word: &String| has("checkout clone close comment create edit merge ready", word);
     if arguments.iter().take(2).any(acts) { Role::Other } else { Role::ShowsLog }
 }
 
@@ -286,7 +286,7 @@ fn task_kind(task: &str) -> Option<CheckKind> {
         }
         spaced.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
     }
-    let has_word = |list: &str| spaced.split_whitespace().any(|word| is_in(list, word));
+    let has_word = |list: &str| spaced.split_whitespace().any(|word| has(list, word));
     TASK_WORDS.into_iter().find(|(_, list)| has_word(list)).map(|(kind, _)| kind)
 }
 
@@ -315,9 +315,5 @@ fn is_known(program: &str) -> bool {
     listed_role(program).is_some_and(|role| role != Role::Quiet)
         || TASK_RUNNERS.has(program)
         || INSTALLERS.has(program)
-        || is_in("bash bunx docker gh git node npx php python python3 ruby sh", program)
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
+        || has("bash bunx docker gh git node npx php python python3 ruby sh", program)
 }

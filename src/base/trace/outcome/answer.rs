@@ -9,6 +9,7 @@ use regex::Regex;
 
 use crate::base::per_thread::PerThread;
 use crate::base::text;
+use crate::base::word_list::has_in_any_case;
 
 /// How many sentences count as the opening of an agent's final answer, and how many as its closing.
 const EDGE: usize = 4;
@@ -209,10 +210,9 @@ pub fn explains_failure(words: &str) -> bool {
 pub fn only_thanks(message: &str) -> bool {
     const THANKS: &str = "thanks thank thx great perfect nice awesome bye goodbye 谢谢 多谢 感谢";
     const SMALL_TALK: &str = "you so very much a lot for your the help that s is all now ok stop";
-    let is_in = |list: &str, word: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
     let words = || message.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
-    words().all(|it| is_in(THANKS, it) || is_in(SMALL_TALK, it))
-        && words().any(|it| is_in(THANKS, it))
+    words().all(|it| has_in_any_case(THANKS, it) || has_in_any_case(SMALL_TALK, it))
+        && words().any(|it| has_in_any_case(THANKS, it))
 }
 
 /// Tells whether a sentence has any of the words without which it cannot say that an agent gives
