@@ -47,7 +47,7 @@ impl<'a> Word<'a> {
         is_next_field
             || !self.gap.is_ascii() && self.gap.contains(['。', '；'])
             || matches!(self.raw, "&&" | ";")
-            || self.raw.bytes().any(|byte| byte == b'[') && self.raw.contains(MARK)
+            || self.raw.contains(MARK)
     }
 
     fn without_punctuation(&self) -> &'a str {
