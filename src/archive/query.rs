@@ -106,9 +106,10 @@ pub fn cost_of(project: &Project, run: &RunRecord) -> Option<Cost> {
     (tokens.total > 0).then_some(cost)
 }
 
-/// Counts all runs, or those that started `since` a time. For a tenant, only its own are counted.
+/// Counts all runs, or those that started `since` a time. Totals cover all tenants, while a
+/// tenant's repeated errors are its own.
 pub fn stats(project: &Project, since: Option<Timestamp>) -> Result<Stats> {
-    let cache = Cache::for_display(project, since)?;
+    let cache = Cache::open(project)?.since(since);
     let stats = Stats::of(&cache.totals()?, &project.config.prices);
     Ok(Stats { repeated_errors: repeated_errors(project, &cache)?, ..stats })
 }

@@ -2,7 +2,6 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::base::trace::Tenant;
 use crate::base::trace::lenient::parse_time;
 use crate::cli::page::{self, DIM, Page};
 
@@ -25,14 +24,6 @@ impl SinceArg {
             let line = format!("Counted since {}. {remark}", page::time(self.since));
             page.styled(DIM, line.trim_end());
         }
-    }
-
-    /// Does what [`Self::explain`] does, for a command that counts only a `tenant`'s own runs.
-    pub fn explain_for(&self, tenant: Option<&Tenant>, page: &mut Page, remark: &str) {
-        let Some(tenant) = tenant else { return self.explain(page, remark) };
-        let since = self.since.map(|_| format!(" since {}", page::time(self.since)));
-        let (tenant, since) = (tenant.as_str(), since.unwrap_or_default());
-        page.styled(DIM, format!("Counted for the tenant {tenant}{since}. {remark}").trim_end());
     }
 }
 

@@ -22,13 +22,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let project = invocation.project()?;
-        invocation.show(&status(project, self.since.since)?, |page, status| {
-            let remark = match project.tenant {
-                Some(_) => "Stages, rules and gates are the whole project's.",
-                None => "That narrows only the runs and their success rate.",
-            };
-            self.since.explain_for(project.tenant.as_ref(), page, remark);
+        invocation.show(&status(invocation.project()?, self.since.since)?, |page, status| {
+            self.since.explain(page, "That narrows only the runs and their success rate.");
             render(page, status);
         })
     }

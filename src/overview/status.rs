@@ -76,13 +76,12 @@ pub struct Host {
 }
 
 /// Reads the project's totals and waiting list, and works out which commands to suggest next.
-/// With `since`, only the runs since that time are counted, and for a tenant only its own.
+/// With `since`, only the runs since that time are counted.
 pub fn status(project: &Project, since: Option<Timestamp>) -> Result<Status> {
     let repo = &project.repo;
     let files = project.files()?;
     let now = Timestamp::now();
-    let tallies =
-        if_on(project, Module::Library, || Cache::for_display(project, since)?.tallies())?;
+    let tallies = if_on(project, Module::Library, || Cache::open(project)?.since(since).tallies())?;
     let all_runs = if_on(project, Module::Library, || Cache::open(project)?.total())?;
     let sources = Sources::read(project, now, watch::unattended_findings(project, now));
     let has_decided_tasks = sources.has_decided_tasks();

@@ -84,9 +84,9 @@ export function prose(text) {
 /** @param {string} text */
 export const phrase = (text) => el("bdi", ...prose(text));
 
-/** On a tenant's page, adds `--user` to a command about runs, agents' counts, tasks or notes. @param {string} line */
+/** On a tenant's page, adds `--user` to a command about runs, tasks or notes. @param {string} line */
 const forTenant = (line) =>
-  /^penta (library|task|memory|cluster list)\b/.test(line) && !line.endsWith(report.tenant_option)
+  /^penta (library|task|memory)\b/.test(line) && !line.endsWith(report.tenant_option)
     ? line + report.tenant_option
     : line;
 

@@ -75,7 +75,7 @@ function drawFrame() {
   const remarks = [
     report.private && "This page quotes what people typed. `penta report` writes one to share.",
     report.since && "Earlier runs are left out of the topics, the spend, the errors and the counts of runs. Stages and the impact of rules rest on all runs.",
-    report.tenant && "Runs, spend, errors and tasks are this tenant's. Stages, rules, branches, gates and findings are the whole project's.",
+    report.tenant && "The lists of runs, errors and tasks are this tenant's. Totals, spend, stages, rules, branches, gates and findings are the whole project's.",
   ];
   document.title = `${report.project}: review desk`;
   document.querySelector("h1")?.prepend(el("bdi.project", report.project), " ");

@@ -19,10 +19,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let project = invocation.project()?;
-        let agents = cluster::list_with_cost(project, self.since.since)?;
+        let agents = cluster::list_with_cost(invocation.project()?, self.since.since)?;
         invocation.show(&agents, |page, agents| {
-            self.since.explain_for(project.tenant.as_ref(), page, super::STAGES_REST_ON_ALL_RUNS);
+            self.since.explain(page, super::STAGES_IGNORE_SINCE);
             if agents.is_empty() {
                 page.next("No agent has been seen yet. Archive some runs", "penta library import");
                 return;

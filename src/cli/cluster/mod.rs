@@ -14,9 +14,9 @@ use super::{Exit, Invocation};
 use crate::base::Result;
 use crate::learning::cluster::{Agent, Requirement};
 
-/// The remark that `penta cluster` prints with `--since` or `--user`, to say that agents' stages
-/// still rest on all runs.
-const STAGES_REST_ON_ALL_RUNS: &str = "Stages and progress rest on all runs.";
+/// The remark that `penta cluster` prints with `--since`, to say that agents' stages still rest on
+/// all runs.
+const STAGES_IGNORE_SINCE: &str = "Stages and progress rest on all runs.";
 
 /// See agents' stages, and promote those that have earned it
 #[derive(clap::Subcommand)]

@@ -18,10 +18,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let project = invocation.project()?;
-        let shown = cluster::show(project, &self.agent, self.since.since)?;
+        let shown = cluster::show(invocation.project()?, &self.agent, self.since.since)?;
         invocation.show(&shown, |page, shown| {
-            self.since.explain_for(project.tenant.as_ref(), page, super::STAGES_REST_ON_ALL_RUNS);
+            self.since.explain(page, super::STAGES_IGNORE_SINCE);
             let agent = &shown.agent;
             let tally = &shown.agent.tally;
             let successes = text::count(tally.successes, "success");

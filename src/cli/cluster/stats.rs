@@ -17,9 +17,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let project = invocation.project()?;
-        invocation.show(&cluster::stats(project, self.since.since)?, |page, stats| {
-            self.since.explain_for(project.tenant.as_ref(), page, super::STAGES_REST_ON_ALL_RUNS);
+        invocation.show(&cluster::stats(invocation.project()?, self.since.since)?, |page, stats| {
+            self.since.explain(page, super::STAGES_IGNORE_SINCE);
             let cells = |stage: Stage| {
                 let agents = stats.stages.get(&stage).copied().unwrap_or(0);
                 [

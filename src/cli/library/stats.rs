@@ -31,7 +31,7 @@ impl Args {
             stats.repeated_errors = all.into_iter().map(|it| it.repeat).collect();
         }
         invocation.show(&stats, |page, stats| {
-            self.since.explain_for(project.tenant.as_ref(), page, "");
+            self.since.explain(page, "");
             if stats.total.runs == 0 && self.since.since.is_some() {
                 page.line("No run has started since then.");
             } else {

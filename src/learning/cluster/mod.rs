@@ -99,10 +99,9 @@ pub fn list_narrowed(project: &Project, totals: &Totals) -> Result<Vec<Agent>> {
     Ok(agents)
 }
 
-/// Lists every agent with the counts and the cost of all its runs, or of those `since` a time. For
-/// a tenant, only its own runs are counted.
+/// Lists every agent with the counts and the cost of all its runs, or of those `since` a time.
 pub fn list_with_cost(project: &Project, since: Option<Timestamp>) -> Result<Vec<Listed>> {
-    let mut totals = Cache::for_display(project, since)?.totals()?;
+    let mut totals = Cache::open(project)?.since(since).totals()?;
     let agents = list_narrowed(project, &totals)?;
     let prices = &project.config.prices;
     let with_cost = |agent: Agent| {
@@ -127,9 +126,8 @@ pub fn show(project: &Project, name: &str, since: Option<Timestamp>) -> Result<S
     let cache = Cache::open(project)?;
     let files = project.files()?;
     let mut agent = pick(read_agents(project, &cache, &files)?, name)?;
-    let totals = Cache::for_display(project, since)?.totals()?;
-    period::narrow(std::slice::from_mut(&mut agent), &totals);
     let cache = cache.since(since);
+    period::narrow(std::slice::from_mut(&mut agent), &cache.totals()?);
     let recent = history::recent(&cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))?;
     Ok(Shown {
         profile: Profile::of(project, &cache, &agent.id)?,
@@ -158,7 +156,7 @@ pub fn writable_memory(project: &Project, agent: Option<&str>) -> Result<Scope> 
 
 /// Counts the agents at each stage, and all their runs or those `since` a time.
 pub fn stats(project: &Project, since: Option<Timestamp>) -> Result<Stats> {
-    let agents = list_narrowed(project, &Cache::for_display(project, since)?.totals()?)?;
+    let agents = list_narrowed(project, &Cache::open(project)?.since(since).totals()?)?;
     let total: Tally = agents.iter().map(|agent| agent.tally).sum();
     let at = |stage| (stage, agents.iter().filter(|agent| agent.stage == stage).count());
     let due = agents.iter().filter(|agent| agent.due).count();

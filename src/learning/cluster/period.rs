@@ -1,4 +1,4 @@
-//! Narrows the counts of agents' runs to the time since a date, or to one tenant.
+//! Narrows the counts of agents' runs to the time since a date.
 //!
 //! An agent's earned stage, its progress and whether it is due are worked out from all its runs
 //! first, and stay as they are. Narrowed agents are only for showing.

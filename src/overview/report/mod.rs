@@ -158,7 +158,7 @@ impl PageData {
         let records = || loaded.as_ref().map_err(Error::clone);
         let prices = &project.config.prices;
         let charts = part("the totals", Some(Module::Library))
-            .read(|| Ok(Charts::of(&records()?.shown(), prices, now)));
+            .read(|| Ok(Charts::of(&records()?.counted(), prices, now)));
         let cost = part("the cost", Some(Module::Library))
             .read(|| Ok(Costs::of(&Stats::of(&records()?.totals, prices))));
         let agents = part("the agents", Some(Module::Cluster))
@@ -189,7 +189,7 @@ impl PageData {
         let errors = part("the errors", Some(Module::Library))
             .read(|| errors::list(project, since, &mut targets));
         let runs = part("the runs", Some(Module::Library))
-            .read(|| Ok(runs::list(project, records()?.shown(), &targets, audience)));
+            .read(|| Ok(runs::list(project, records()?.listed(project), &targets, audience)));
 
         let folder = project.repo.root().file_name().unwrap_or_default();
         let mut data = Self {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::base::Result;
 use crate::learning::gepa;
-use crate::store::cache::{Cache, Filter, Totals};
+use crate::store::cache::{Cache, Filter, Tenants, Totals};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
@@ -12,7 +12,7 @@ pub struct Records<'p> {
     /// The runs that topics are found in and rules are measured on, newest first.
     pub minable: Vec<RunState>,
     others: Vec<RunState>,
-    /// The totals of the runs that [`Self::shown`] lists.
+    /// The totals of the runs that [`Self::counted`] lists.
     pub totals: Totals,
     narrowed: Cache<'p>,
 }
@@ -20,15 +20,24 @@ pub struct Records<'p> {
 impl<'p> Records<'p> {
     pub fn load(project: &'p Project, since: Option<Timestamp>) -> Result<Self> {
         let all = Cache::open(project)?.runs(&Filter::default())?;
-        let narrowed = Cache::for_display(project, since)?;
+        let narrowed = Cache::open(project)?.since(since);
         let totals = Totals::of(all.iter().map(|it| &it.record).filter(|it| narrowed.counts(it)));
         let (_, minable, others) = gepa::split_minable(project, all);
         Ok(Self { minable, others, totals, narrowed })
     }
 
-    /// Lists the runs that `penta library stats` counts, in no particular order.
-    pub fn shown(&self) -> Vec<&RunState> {
+    /// Lists the runs that `penta library stats` counts, in no particular order. They include every
+    /// tenant's.
+    pub fn counted(&self) -> Vec<&RunState> {
         let all = self.minable.iter().chain(&self.others);
         all.filter(|it| self.narrowed.counts(&it.record)).collect()
+    }
+
+    /// Lists the runs that `penta library list` lists, in no particular order. For a tenant, they
+    /// are only its own.
+    pub fn listed(&self, project: &Project) -> Vec<&RunState> {
+        let (tenants, mut runs) = (Tenants::listed_for(project), self.counted());
+        runs.retain(|run| tenants.admits(run.record.user.as_deref()));
+        runs
     }
 }

@@ -42,8 +42,6 @@ pub struct Cache<'p> {
     on_disk: bool,
     /// The time before which runs are left out of lists and totals, if any are.
     since: Option<Timestamp>,
-    /// The tenants whose runs are in the totals.
-    counted: Tenants,
 }
 
 /// The conditions that select runs for a list. The default selects all runs.
@@ -74,15 +72,9 @@ impl<'p> Cache<'p> {
         Ok(Self { on_disk: true, ..Self::of(project, Journal::open(&project.repo)?) })
     }
 
-    /// Opens the index for totals that are shown to a person. They count the runs that `penta
-    /// library list` lists: those `since` a time, and for a tenant only its own.
-    pub fn for_display(project: &'p Project, since: Option<Timestamp>) -> Result<Self> {
-        Ok(Self { since, counted: Tenants::listed_for(project), ..Self::open(project)? })
-    }
-
     /// Creates an in-memory index of the journal at an earlier commit.
     pub fn of(project: &'p Project, journal: Journal<'p>) -> Self {
-        Self { project, journal, on_disk: false, since: None, counted: Tenants::All }
+        Self { project, journal, on_disk: false, since: None }
     }
 
     /// Narrows the lists and totals to the runs that started at or after a time, if one is given.
@@ -99,34 +91,29 @@ impl<'p> Cache<'p> {
         file(repo).discard()
     }
 
-    /// Tells whether the totals leave any runs out.
-    fn is_narrowed(&self) -> bool {
-        self.since.is_some() || !matches!(self.counted, Tenants::All)
-    }
-
     /// Tells whether a run is in the totals.
     pub fn counts(&self, run: &RunRecord) -> bool {
         let [started, since] =
             [run.started, self.since].map(|it| it.map(Timestamp::as_millisecond));
-        started >= since && self.counted.admits(run.user.as_deref())
+        started >= since
     }
 
     /// Adds up the outcomes and tokens of each agent's runs. Unless the totals are narrowed, the
     /// cost does not grow with the number of runs.
     pub fn totals(&self) -> Result<Totals> {
-        if !self.is_narrowed() {
+        if self.since.is_none() {
             let read = |db: &Connection| {
                 Ok(Totals { tallies: tally::read_all(db)?, tokens: tokens::read(db)? })
             };
             return self.query(read);
         }
-        let runs = self.runs(&Filter { tenants: self.counted.clone(), ..Filter::default() })?;
+        let runs = self.runs(&Filter::default())?;
         Ok(Totals::of(runs.iter().map(|run| &run.record)))
     }
 
     /// Returns the part of [`Self::totals`] that counts outcomes and calls.
     pub fn tallies(&self) -> Result<BTreeMap<AgentId, Tally>> {
-        if self.is_narrowed() { Ok(self.totals()?.tallies) } else { self.query(tally::read_all) }
+        if self.since.is_some() { Ok(self.totals()?.tallies) } else { self.query(tally::read_all) }
     }
 
     /// Returns the totals of all agents' runs together.

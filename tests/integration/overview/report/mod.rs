@@ -154,7 +154,7 @@ fn a_tenants_page_has_no_other_tenants_runs_or_tasks() {
 }
 
 #[test]
-fn the_page_and_every_command_count_the_same_runs_of_a_tenant_or_a_period() {
+fn the_page_and_every_command_count_the_same_runs_for_a_tenant_or_a_period() {
     let repo = Sandbox::new();
     let priced = r#""usage":{"claude-opus-4-5":{"input":200000}},"started""#;
     let errors = ["apples", "beans", "cups", "dates", "eggs", "figs"];
@@ -171,10 +171,11 @@ fn the_page_and_every_command_count_the_same_runs_of_a_tenant_or_a_period() {
         repo.penta_with_input(&["library", "import", "-", "--user", tenant], run).ok();
     }
     let (north, recent) = (["--user", "north"], ["--since", "2026-01-20"]);
-    for (options, runs, rate) in [
-        (vec![], 4, "75% of 4"),
-        (north.to_vec(), 3, "66.6% of 3"),
-        ([north, recent].concat(), 2, "50% of 2"),
+    // Totals cover the whole project, and only the lists are a tenant's own.
+    for (options, runs, own_runs, rate) in [
+        (vec![], 4, 4, "75% of 4"),
+        (north.to_vec(), 4, 3, "75% of 4"),
+        ([north, recent].concat(), 3, 2, "66.6% of 3"),
     ] {
         let json = |command: &[&str]| repo.json(&[command, &options].concat());
         let (_, data) = report(&repo, &options);
@@ -187,7 +188,8 @@ fn the_page_and_every_command_count_the_same_runs_of_a_tenant_or_a_period() {
         {
             assert_eq!(counted["runs"], runs, "{options:?}: {counted}");
         }
-        assert_eq!(json(&["library", "list"]).as_array().unwrap().len(), runs);
+        assert_eq!(json(&["library", "list"]).as_array().unwrap().len(), own_runs);
+        assert_eq!(data["runs"]["data"]["total"], own_runs);
         let cost = format!("${runs}.00");
         assert_eq!([&spent["total"], &charted["total"]["cost"]], [&cost; 2]);
         assert_eq!([&card["success"], &charted["total"]["rate"]["words"]], [rate; 2]);
@@ -196,7 +198,6 @@ fn the_page_and_every_command_count_the_same_runs_of_a_tenant_or_a_period() {
         let on_page = column(items(&data, "errors"), "error");
         assert_eq!((on_page.len(), on_page), (6, column(&stats["repeated_errors"], "error")));
     }
-    repo.penta(&["library", "stats", "--user", "north"]).ok().says("for the tenant north");
 
     let (_, data) = report(&repo, &[]);
     let spans = &data["charts"]["data"]["agents"]["builder"]["spans"];
