@@ -7,6 +7,7 @@ import { listing } from "./lists.js";
 /** How many agents each stage shows before the rest are collapsed. */
 const CARDS = 6;
 const STAGES = ["transient", "candidate", "permanent", "evolved"];
+const NEVER_PROMOTED = "never promoted";
 const REQUIRED = {
   successes: "Successes",
   high_quality: "High-quality runs",
@@ -23,10 +24,13 @@ export function drawAgents() {
   });
 }
 
+/** Returns the heading that an agent stands under. The main conversation has no stage to earn. @param {Agent} agent */
+const headingOf = (agent) => (agent.id === "main" ? NEVER_PROMOTED : agent.stage);
+
 /** @param {Agent[]} agents */
 function byStage(agents) {
   const stage = (/** @type {string} */ name) => {
-    const here = agents.filter((it) => it.stage === name);
+    const here = agents.filter((it) => headingOf(it) === name);
     const title = el("h3", name, " ", el("span.count", number(here.length)));
     const first = here.slice(0, CARDS);
     const rest = here.slice(CARDS);
@@ -38,7 +42,8 @@ function byStage(agents) {
       first.length > 0 ? el("div", cards(first), more) : el("p.vacant", "Nobody"),
     );
   };
-  const stages = [...STAGES].reverse().concat(agents.some((it) => it.stage === "retired") ? ["retired"] : []);
+  const others = ["retired", NEVER_PROMOTED].filter((name) => agents.some((it) => headingOf(it) === name));
+  const stages = [...STAGES].reverse().concat(others);
   return el("div.ladder", ...stages.map(stage));
 }
 

@@ -244,3 +244,14 @@ fn on_a_private_page_a_request_links_to_the_words() {
     assert_eq!(answers[0], json!(vec![super::REQUEST; 6]));
     assert!(answers[1].to_string().contains("said in AGENTS.md:1"), "{answers:?}");
 }
+
+#[test]
+#[ignore = "needs Chromium and TypeScript"]
+fn the_stages_count_only_sub_agents_as_status_does() {
+    let repo = Sandbox::new();
+    repo.import(["main", "builder"].map(|it| runs::each(it, 0..1, "success", &["make"])).concat());
+    assert_eq!(repo.json(&["status"])["agents"]["stages"]["transient"], 1);
+    let headings = browse(&repo, &[], &[texts(".stage h3")]).remove(0);
+    let expected = ["Evolved 0", "Permanent 0", "Candidate 0", "Transient 1", "Never Promoted 1"];
+    assert_eq!(headings, json!(expected));
+}
