@@ -23,7 +23,7 @@ pub fn subject(suggestion: &Suggestion) -> Option<String> {
     let statement =
         &sentence[..ends.filter(|&at| at >= MIN_STATEMENT).min().unwrap_or(sentence.len())];
     let by_rule = format!("Add a rule: {}", statement.trim_end().trim_end_matches(['.', '。']));
-    let subject = match (&topic.error, suggestion.kind) {
+    let subject = match (readable_error(topic), suggestion.kind) {
         (_, Kind::Tools) if sentence.len() < rule.len() => {
             "Tell agents the project's usual commands".to_owned()
         }
@@ -35,6 +35,14 @@ pub fn subject(suggestion: &Suggestion) -> Option<String> {
         _ => whole_words(&by_rule, MAX_SUBJECT),
     };
     Some(subject)
+}
+
+/// Returns a topic's error, unless masking or shortening has left only one word of it.
+fn readable_error(topic: &TopicRecord) -> Option<&str> {
+    let error = topic.error.as_deref()?;
+    let words = error.split(' ').filter(|word| word.contains(char::is_alphabetic)).count();
+    let is_fragment = words < 2 && error.strip_suffix('…').is_some_and(str::is_ascii);
+    (!is_fragment).then_some(error)
 }
 
 /// Shortens a text to at most `max` characters, at the end of a word if one is near.
@@ -54,7 +62,7 @@ pub fn explain(suggestion: &Suggestion) -> Option<String> {
     let facts = [
         Some(frequency(suggestion.kind, topic)),
         what_failed(topic, &suggestion.rule),
-        topic.cure.map(|it| {
+        topic.cure.filter(|it| it.tried > 0).map(|it| {
             format!("This cure worked {} of {}.", number(it.worked), count(it.tried, "time"))
         }),
         topic.already_said.as_ref().map(|place| {
@@ -110,7 +118,7 @@ fn frequency(kind: Kind, topic: &TopicRecord) -> String {
 
 /// Names the error that a suggested rule is for, unless the rule itself quotes that error.
 fn what_failed(topic: &TopicRecord, rule: &str) -> Option<String> {
-    let error = code(topic.error.as_ref()?, MAX_QUOTE);
+    let error = code(readable_error(topic)?, MAX_QUOTE);
     if rule.contains(&error) {
         return None;
     }
@@ -154,4 +162,19 @@ fn author(suggestion: &Suggestion) -> Option<String> {
             "Worded by {author}. penta checked its commands and paths against the history and the repository, but not that the advice works."
         ),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{TopicRecord, what_failed};
+
+    #[test]
+    fn a_fragment_of_an_error_is_not_quoted() {
+        let said = |error: &str| {
+            what_failed(&TopicRecord { error: Some(error.into()), ..TopicRecord::default() }, "")
+        };
+        assert_eq!(said("directive '…"), None);
+        assert_eq!(said("EACCES").as_deref(), Some("The error was `EACCES`."));
+        assert_eq!(said("no table …").as_deref(), Some("The error was `no table …`."));
+    }
 }
