@@ -4,12 +4,19 @@ use rayon::prelude::*;
 
 use crate::base::trace::{Header, Run, Step};
 use crate::base::{Result, hash};
-use crate::store::journal::traces::Traces;
+use crate::store::journal::traces::{TraceName, Traces};
 use crate::store::journal::{self, RunRecord, RunState};
 use crate::store::project::Project;
 
 /// How many runs' records are held in memory at once.
 const CHUNK: usize = 256;
+
+/// Counts the runs whose full trace is not on this machine, so that [`read_each`] reads their digests.
+pub fn count_without_trace(project: &Project, runs: &[RunState]) -> usize {
+    let traces = Traces::of(&project.repo);
+    let has_trace = |run: &RunState| TraceName::of(&run.record).is_some_and(|it| traces.has(&it));
+    runs.iter().filter(|run| !has_trace(run)).count()
+}
 
 /// Reads each run and keeps only what `reduce` makes of it. A run is read from its full trace if
 /// that is on this machine, and otherwise from its digest in the journal. A run that cannot be read

@@ -38,7 +38,7 @@ pub use forget::{Forgotten, forget};
 pub use identity::{agent_for, identify};
 pub use import::{import, import_runs};
 pub use import_report::{Imported, Skipped};
-pub use in_full::read_each;
+pub use in_full::{count_without_trace, read_each};
 pub use latest::{answer, latest};
 pub use leftovers::pages_folder;
 pub use mark::{Marked, mark, mark_by_machine, unverified};

@@ -132,6 +132,7 @@ export interface Topics extends Bounded<Topic> {
   rejected: number;
   conversations: number;
   older_runs: number;
+  note_on_summaries: string | null;
   note_on_cost: string | null;
 }
 

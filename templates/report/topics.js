@@ -20,7 +20,8 @@ export function drawTopics() {
       topics.rejected > 0 && count(topics.rejected, "rejected topic"),
       topics.older_runs > 0 && count(topics.older_runs, "older run"),
     ].filter(Boolean);
-    const rest = leftOut.length > 0 ? ` Left out: ${leftOut.join(", ")}.` : "";
+    const summaries = topics.note_on_summaries ? ` ${topics.note_on_summaries}` : "";
+    const rest = summaries + (leftOut.length > 0 ? ` Left out: ${leftOut.join(", ")}.` : "");
     return listing(section, {
       row: (it) => topicRow(it, topics),
       agents: (it) => it.agents,

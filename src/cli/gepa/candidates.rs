@@ -80,7 +80,7 @@ fn topics(page: &mut Page, found: &Candidates, with_weak: bool) {
         );
     }
     let shown = found.list.topics.iter().filter(|it| with_weak || !it.is_weak());
-    if let Some(note) = gepa::note_on_cost(shown) {
+    for note in gepa::note_on_cost(shown).iter().chain(&found.list.note_on_summaries) {
         page.styled(DIM, note);
     }
     if !left_out.is_empty() {

@@ -30,6 +30,7 @@ impl Args {
         let project = invocation.project()?;
         let impacts = gepa::impact_since(project, self.id.as_deref(), self.since.since)?;
         let reached = gepa::Reached::of(&gepa::all_suggestions(project)?, &impacts);
+        let summaries = gepa::note_on_summaries(project, &gepa::select(project)?.1);
         invocation.show(&impacts, |page, impacts| {
             impacts.iter().for_each(|impact| render(page, impact));
             match (impacts.len(), &self.id) {
@@ -38,6 +39,9 @@ impl Args {
                 (_, Some(_)) => page.styled(DIM, CAVEAT),
                 (_, None) => page.line(&reached).styled(DIM, CAVEAT),
             };
+            if let Some(note) = summaries.as_ref().filter(|_| !impacts.is_empty()) {
+                page.styled(DIM, note);
+            }
         })
     }
 }

@@ -12,11 +12,13 @@ use super::period;
 use super::suggestions::Suggestions;
 use super::topic_drafts::Effort;
 use super::topic_rules::RuleStatus;
-use crate::base::Result;
+use crate::archive;
 use crate::base::cost::CallCost;
 use crate::base::trace::RunId;
+use crate::base::{Result, text};
 use crate::knowledge::skill::Suggestion;
 use crate::learning::topics::{History, Moment, RECENT_RUNS, Subject, Topic, Topics};
+use crate::store::journal::RunState;
 use crate::store::project::Project;
 
 /// The output of `penta gepa candidates`.
@@ -41,6 +43,9 @@ pub struct ListedTopics {
     pub conversations: usize,
     /// How many runs were too old to be searched for topics.
     pub older_runs: usize,
+    /// What [`note_on_summaries`] says of the runs that were searched.
+    #[serde(skip)]
+    pub note_on_summaries: Option<String>,
 }
 
 /// A topic, with what became of its rule.
@@ -66,7 +71,7 @@ pub fn candidates(project: &Project, since: Option<Timestamp>) -> Result<Candida
     let MiningResult { funnel, drafts, topics, runs, impacts, statuses, .. } =
         mine(project, &Suggestions::open(project)?, Effort::default())?;
     Ok(Candidates {
-        list: ListedTopics::new(&topics, statuses, &impacts, runs.len(), since),
+        list: ListedTopics::new(project, &topics, statuses, &impacts, &runs, since),
         funnel,
         ready: drafts.into_iter().map(|draft| draft.suggestion).collect(),
     })
@@ -89,14 +94,30 @@ pub fn note_on_cost<'t>(topics: impl Iterator<Item = &'t ListedTopic>) -> Option
     (all.cost_usd > 0.0).then(|| Vec::from_iter(said).join(" "))
 }
 
+/// Says how many of the runs that are searched for topics have only a summary on this machine, if
+/// any do. `runs` are those that could be mined, newest first.
+pub fn note_on_summaries(project: &Project, runs: &[RunState]) -> Option<String> {
+    let searched = &runs[..runs.len().min(RECENT_RUNS)];
+    let summarised = archive::count_without_trace(project, searched);
+    (summarised > 0).then(|| {
+        format!(
+            "This clone has only a summary of {} of the {}, so it may count less than a clone \
+             with their full traces.",
+            text::number(summarised),
+            text::count(searched.len(), "run"),
+        )
+    })
+}
+
 impl ListedTopics {
     /// Lists the topics that came up since a time, without the rejected ones. `statuses` has the
-    /// state of each topic's rule, and `runs` is the number of runs that could be mined.
+    /// state of each topic's rule, and `runs` are those that could be mined, newest first.
     pub(super) fn new(
+        project: &Project,
         topics: &Topics,
         statuses: Vec<Option<RuleStatus>>,
         impacts: &[Impact],
-        runs: usize,
+        runs: &[RunState],
         since: Option<Timestamp>,
     ) -> Self {
         let to_listed = |(whole, status): (&Topic, _)| {
@@ -111,7 +132,8 @@ impl ListedTopics {
             rejected_topics: with_rejected - listed.len(),
             topics: listed,
             conversations: period::conversations(&topics.history, since),
-            older_runs: runs.saturating_sub(RECENT_RUNS),
+            older_runs: runs.len().saturating_sub(RECENT_RUNS),
+            note_on_summaries: note_on_summaries(project, runs),
         }
     }
 }

@@ -43,7 +43,7 @@ mod topic_rules;
 mod unasked;
 mod wording;
 
-pub use candidates::{Candidates, ListedTopic, candidates, note_on_cost};
+pub use candidates::{Candidates, ListedTopic, candidates, note_on_cost, note_on_summaries};
 pub use decide::{Applied, apply, apply_blocking, apply_draft, reject_declined};
 pub use draft::Draft;
 pub use funnel::Funnel;
@@ -51,7 +51,7 @@ pub use impact::{
     Comparison, Cost, HarmfulRule, Impact, Measure, NextStep, Saved, Verdict, harmful_rules,
     impact_since,
 };
-pub use material::split_minable;
+pub use material::{select, split_minable};
 pub use news::{News, news};
 pub use open_topics::open_topics;
 pub use patterns::{LeftOut, Requirement};

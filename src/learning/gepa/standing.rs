@@ -35,6 +35,6 @@ pub fn standing(
     let (impacts, is_sampled) = impact_so_far(project, &on_file, runs, &found)?;
     let rules = TopicRules::new(project, &on_file, &found, runs);
     let statuses = found.all.iter().map(|topic| rules.status(topic)).collect();
-    let list = ListedTopics::new(&found, statuses, &impacts, runs.len(), since);
+    let list = ListedTopics::new(project, &found, statuses, &impacts, runs, since);
     Ok(Standing { found, list, impacts, is_sampled })
 }

@@ -30,6 +30,7 @@ pub struct TopicList {
     conversations: usize,
     older_runs: usize,
     note_on_cost: Option<String>,
+    note_on_summaries: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -128,6 +129,7 @@ pub fn list(
         rejected: list.rejected_topics,
         conversations: list.conversations,
         older_runs: list.older_runs,
+        note_on_summaries: list.note_on_summaries.clone(),
         note_on_cost,
     }
 }

@@ -137,6 +137,7 @@ fn two_clones_go_from_errors_to_a_measured_rule_with_only_a_review() {
     }
     wait_until("the teammate's runs have arrived", || has_archived(one, 13));
     let impact = one.json(&["gepa", "impact"]);
+    one.penta(&["gepa", "impact"]).ok().says("This clone has only a summary of");
     assert_eq!(
         pick(&impact[0], &["given", "followed", "verdict"]),
         json!([8, 8, "helped"]),
