@@ -220,6 +220,7 @@ fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
 fn one_of_each_kind(steps: &[Step]) -> Vec<&Step> {
     let has_text = |step: &&Step| match step {
         Step::ToolResult { output: text, .. }
+        | Step::Error { output: text, .. }
         | Step::Prompt { text }
         | Step::Correction { text } => !text.trim().is_empty(),
         Step::Cut { .. } | Step::Unknown => false,

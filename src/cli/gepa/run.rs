@@ -67,7 +67,7 @@ fn render(page: &mut Page, mined: &Mined) {
     other_topics(page, &mined.funnel);
     page.next("Read one with its evidence", "penta gepa show ID");
     page.next("Put one on a review branch", "penta gepa apply ID");
-    page.line("Git ignores them: a review branch shares one with the team.");
+    page.line("Git ignores .gepa/pending, so the team sees a suggestion only on a review branch.");
 }
 
 /// Prints what `penta gepa run` found but did not suggest: advice that an instruction file already

@@ -35,6 +35,11 @@ pub fn totals(page: &mut Page, found: &Insights, query: &Query) {
     label(page, "Work").line(match found.sub_agents {
         0 => format!("{conversations}, with {calls}"),
         all if all == found.runs => format!("{}, with {calls}", text::count(all, "run")),
+        // A sub-agent whose parent is not in the history counts as a conversation too.
+        some if some + found.conversations > found.runs => {
+            let (runs, some) = (text::count(found.runs, "run"), text::number(some));
+            format!("{runs} ({some} by sub-agents) in {conversations}, with {calls}")
+        }
         some => format!("{conversations} and {}, with {calls}", text::count(some, "sub-agent")),
     });
     spent(label(page, "Spent"), found);

@@ -36,6 +36,12 @@ impl Args {
             if [State::Ready, State::Behind, State::Edited, State::Protected].into_iter().any(has) {
                 super::what_next(page, project, "BRANCH");
             }
+            if has(State::Protected) && branches.len() > 1 {
+                page.next(
+                    "Once one is merged, the others may conflict. Rebuild them",
+                    "penta review push",
+                );
+            }
             if has(State::Landed) {
                 page.next("Tidy away what has landed", "penta review refresh");
             }

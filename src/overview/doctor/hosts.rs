@@ -82,7 +82,8 @@ impl Host {
         }
         let trust = installer.trust(&project.repo)?;
         if matches!(trust, Trust::Unused) && last.is_none() {
-            let error = Error::new("it is installed, but you do not seem to use this host");
+            let error =
+                Error::new("it is installed, but this host has not been started on this machine");
             add(
                 Severity::Note,
                 "installed",

@@ -129,7 +129,7 @@ fn codex_hooks_are_trusted_one_by_one() {
     ];
     let repo = Sandbox::new().at(".");
     repo.penta(&["install", "codex"]).ok();
-    doctor(&repo).ok().says("you do not seem to use this host");
+    doctor(&repo).ok().says("this host has not been started on this machine");
 
     let file = repo.path(".codex/hooks.json").display().to_string();
     let states = hashes.map(|(event, hash)| {
