@@ -243,8 +243,6 @@ fn session_of_next_response(rest: &mut Input<'_>) -> Result<Option<String>> {
 }
 
 pub fn is_uuid(text: &str) -> bool {
-    const FORM: &[u8; 36] = b"00000000-0000-0000-0000-000000000000";
-    let fits =
-        |(byte, form): (u8, &u8)| (byte == *form) | (*form == b'0') & byte.is_ascii_hexdigit();
-    text.len() == FORM.len() && text.bytes().zip(FORM).map(fits).fold(true, |all, it| all & it)
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
 }

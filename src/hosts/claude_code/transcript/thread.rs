@@ -118,7 +118,7 @@ impl Thread {
     }
 
     pub fn add(&mut self, entry: Entry<'_>, row: &Row, sink: &mut dyn Sink) {
-        if entry.uuid.as_deref().is_some_and(|uuid| self.is_repeated(uuid, row.text())) {
+        if entry.uuid.is_some() && !self.seen.insert(self.seen.hasher().hash_one(row.text())) {
             return;
         }
         if self.child.is_some() && opens_a_fork(&entry) {
@@ -140,14 +140,6 @@ impl Thread {
             }
             _ => self.add_results_and_message(entry, row, sink),
         }
-    }
-
-    /// Tells whether the same row has been read before. Beside its id, a long row is known by its
-    /// length and its two ends, which hold its time.
-    fn is_repeated(&mut self, uuid: &str, row: &str) -> bool {
-        const END: usize = 512;
-        let identity = (uuid, row.len(), text::head(row, END), text::tail(row, END));
-        !self.seen.insert(self.seen.hasher().hash_one(identity))
     }
 
     /// Adds a message on the user's side of the conversation.
