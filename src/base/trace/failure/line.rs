@@ -1,9 +1,6 @@
 //! Tells what one line of a program's output reports.
 
-use regex::bytes::Regex;
-use regex_automata::nfa::thompson::WhichCaptures;
-use regex_automata::util::syntax;
-use regex_automata::{Anchored, Input, meta};
+use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
 
 pub use super::patterns::LineKind;
 use super::patterns::{self, LINES, LINES_BY_TEXT};
@@ -72,48 +69,29 @@ pub(super) fn is_os_error(message: &str) -> bool {
 }
 
 fn kind_of(line: &str) -> LineKind {
-    static BY_START: PerThread<FirstMatch> =
-        PerThread::new(|| FirstMatch::among(&LINES.map(|(_, patterns)| patterns.join("|"))));
+    static BY_START: PerThread<RegexSet> =
+        PerThread::new(|| anchored_set(&LINES.map(|(_, patterns)| patterns.join("|"))));
     static TEXTS: PerThread<Regex> = PerThread::new(|| {
         ascii_pattern(&LINES_BY_TEXT.map(|(_, _, text, _)| regex::escape(text)).join("|"))
     });
-    static BY_TEXT: PerThread<FirstMatch> = PerThread::new(|| {
+    static BY_TEXT: PerThread<RegexSet> = PerThread::new(|| {
         let source = |(_, before, text, after)| format!("{before}{}{after}", regex::escape(text));
-        FirstMatch::among(&LINES_BY_TEXT.map(source))
+        anchored_set(&LINES_BY_TEXT.map(source))
     });
     let line = text::head(line, MAX_LINE).as_bytes();
-    let mut first = BY_START.at_start_of(line);
+    let mut first = BY_START.matches(line).iter().next();
     if TEXTS.is_match(line) {
         let place = |at: usize| LINES.iter().position(|(kind, _)| *kind == LINES_BY_TEXT[at].0);
-        first = BY_TEXT.at_start_of(line).and_then(place).into_iter().chain(first).min();
+        first = BY_TEXT.matches(line).iter().filter_map(place).chain(first).min();
     }
     first.map_or(LineKind::Other, |at| LINES[at].0)
 }
 
-/// A list of patterns in which classes such as `\w` are ASCII. Unlike a `RegexSet`, it stops
-/// following the later patterns once an earlier one has matched.
-#[derive(Clone)]
-struct FirstMatch(meta::Regex);
-
-impl FirstMatch {
-    fn among(sources: &[String]) -> Self {
-        let built = meta::Builder::new()
-            .syntax(syntax::Config::new().unicode(false).utf8(false))
-            .configure(
-                meta::Config::new()
-                    .which_captures(WhichCaptures::Implicit)
-                    .utf8_empty(false)
-                    .hybrid_cache_capacity(MAX_AUTOMATON),
-            )
-            .build_many(&Vec::from_iter(sources.iter().map(|source| format!("^(?:{source})"))));
-        Self(built.expect("built-in patterns are compiled by the tests"))
-    }
-
-    /// Returns the position in the list of the first pattern that matches at the start of a line.
-    fn at_start_of(&self, line: &[u8]) -> Option<usize> {
-        let found = self.0.search_half(&Input::new(line).anchored(Anchored::Yes))?;
-        Some(found.pattern().as_usize())
-    }
+/// Compiles patterns that match at the start of a line, in which classes such as `\w` are ASCII.
+fn anchored_set(sources: &[String]) -> RegexSet {
+    let anchored = sources.iter().map(|source| format!("(?-u)^(?:{source})"));
+    let set = RegexSetBuilder::new(anchored).dfa_size_limit(MAX_AUTOMATON).build();
+    set.expect("built-in patterns are compiled by the tests")
 }
 
 /// Compiles a pattern in which classes such as `\w` are ASCII, which makes it small and fast.

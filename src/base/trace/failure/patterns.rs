@@ -57,7 +57,7 @@ pub const LINES: [(LineKind, &[&str]); 14] = [
 /// Further patterns that classify a line of output, by a literal text that may be anywhere in it.
 /// Each entry has the kind of line, the pattern before the text, the text, and the pattern after
 /// it. They are tried only on lines that have one of the texts, because in [`LINES`] a pattern that
-/// starts with `.*` would have every line read to its end. Their kinds are in the order of [`LINES`].
+/// starts with `.*` would have every line read to its end.
 pub const LINES_BY_TEXT: [(LineKind, &str, &str, &str); 11] = [
     (LineKind::Closing, ".*", ".....Failed", "$"),
     (LineKind::Closing, ".*", "build worker exited with code: ", "[1-9]"),
