@@ -28,9 +28,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let project = invocation.project()?;
-        let impacts = gepa::impact_since(project, self.id.as_deref(), self.since.since)?;
+        let (_, runs) = gepa::select(project)?;
+        let impacts = gepa::impact_since(project, &runs, self.id.as_deref(), self.since.since)?;
         let reached = gepa::Reached::of(&gepa::all_suggestions(project)?, &impacts);
-        let summaries = gepa::note_on_summaries(project, &gepa::select(project)?.1);
+        let summaries = gepa::note_on_summaries(project, &runs);
         invocation.show(&impacts, |page, impacts| {
             impacts.iter().for_each(|impact| render(page, impact));
             match (impacts.len(), &self.id) {

@@ -107,12 +107,14 @@ pub(super) struct Rules<'a> {
 /// Measures the impact of the adopted rule `id`, or of every adopted rule. A rule that a person has
 /// deleted from its file is not listed.
 pub fn impact(project: &Project, id: Option<&str>) -> Result<Vec<Impact>> {
-    impact_since(project, id, None)
+    impact_since(project, &material::select(project)?.1, id, None)
 }
 
-/// Does what [`impact`] does, without the runs between a rule's adoption and `start`.
+/// Does what [`impact`] does, without the runs between a rule's adoption and `start`. `runs` are
+/// all the runs that may be mined, newest first.
 pub fn impact_since(
     project: &Project,
+    runs: &[RunState],
     id: Option<&str>,
     start: Option<Timestamp>,
 ) -> Result<Vec<Impact>> {
@@ -125,11 +127,10 @@ pub fn impact_since(
         ))
         .hint("`penta gepa history` lists those that are"));
     }
-    let (_, runs) = material::select(project)?;
     let suggestions = on_file.list();
-    let mut rules = Rules::new(project, &on_file, &suggestions, &runs)?;
+    let mut rules = Rules::new(project, &on_file, &suggestions, runs)?;
     if let Some(start) = start {
-        rules.adopted.iter_mut().for_each(|it| it.limit_to(start, &runs));
+        rules.adopted.iter_mut().for_each(|it| it.limit_to(start, runs));
         rules.is_limited = true;
     }
     let mut impacts = rules.read_lessons();
