@@ -8,29 +8,28 @@ use crate::store::cache::{Cache, Filter, Tenants, Totals};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
-pub struct Records<'p> {
+pub struct Records {
     /// The runs that topics are found in and rules are measured on, newest first.
     pub minable: Vec<RunState>,
     others: Vec<RunState>,
     /// The totals of the runs that [`Self::counted`] lists.
     pub totals: Totals,
-    narrowed: Cache<'p>,
+    since: Option<Timestamp>,
 }
 
-impl<'p> Records<'p> {
-    pub fn load(project: &'p Project, since: Option<Timestamp>) -> Result<Self> {
+impl Records {
+    pub fn load(project: &Project, since: Option<Timestamp>) -> Result<Self> {
         let all = Cache::open(project)?.runs(&Filter::default())?;
-        let narrowed = Cache::open(project)?.since(since);
-        let totals = Totals::of(all.iter().map(|it| &it.record).filter(|it| narrowed.counts(it)));
+        let totals = Totals::of(all.iter().filter(|it| is_since(it, since)).map(|it| &it.record));
         let (_, minable, others) = gepa::split_minable(project, all);
-        Ok(Self { minable, others, totals, narrowed })
+        Ok(Self { minable, others, totals, since })
     }
 
     /// Lists the runs that `penta library stats` counts, in no particular order. They include every
     /// tenant's.
     pub fn counted(&self) -> Vec<&RunState> {
         let all = self.minable.iter().chain(&self.others);
-        all.filter(|it| self.narrowed.counts(&it.record)).collect()
+        all.filter(|it| is_since(it, self.since)).collect()
     }
 
     /// Lists the runs that `penta library list` lists, in no particular order. For a tenant, they
@@ -40,4 +39,9 @@ impl<'p> Records<'p> {
         runs.retain(|run| tenants.admits(run.record.user.as_deref()));
         runs
     }
+}
+
+/// Tells whether a run started at or after a time, to the millisecond as [`Cache::since`] does.
+fn is_since(run: &RunState, since: Option<Timestamp>) -> bool {
+    run.record.started.map(Timestamp::as_millisecond) >= since.map(Timestamp::as_millisecond)
 }

@@ -30,7 +30,7 @@ use crate::base::error::by_prefix;
 use crate::base::git::Repo;
 use crate::base::trace::{AgentId, Outcome, RunId, Tenant};
 use crate::base::{Context, Error, Result};
-use crate::store::journal::{Journal, RunRecord, RunState};
+use crate::store::journal::{Journal, RunState};
 use crate::store::project::Project;
 
 /// An index of the journal's runs, for listing, finding and counting them.
@@ -89,13 +89,6 @@ impl<'p> Cache<'p> {
     pub fn discard(repo: &Repo) -> Result<()> {
         imports::file(repo).discard()?;
         file(repo).discard()
-    }
-
-    /// Tells whether a run is in the totals.
-    pub fn counts(&self, run: &RunRecord) -> bool {
-        let [started, since] =
-            [run.started, self.since].map(|it| it.map(Timestamp::as_millisecond));
-        started >= since
     }
 
     /// Adds up the outcomes and tokens of each agent's runs. Unless the totals are narrowed, the
